@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestClassifier
 from benchmarks.held_out import ADAPTED, COLD, DEFAULTS, opened, parser, row, table
 from movekin.evaluation.over_time import TimeScores
 from movekin.model.segmentation import Grid
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 RUNS = {"every default": DEFAULTS, "cold windows": COLD, "adapted windows": ADAPTED}
 

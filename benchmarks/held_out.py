@@ -21,7 +21,7 @@ from movekin.model.personal.support_set import taught
 from movekin.model.training import LabelledStudy, Trainer, teachable
 from movekin.recordings.study.study import open_study
 from movekin.vocabulary.read_options import ReadOptions
-from movekin.windows.signals import Signals
+from movekin.windowing.signals import Signals
 from movekin.workflows.cache import Cache
 from movekin.workflows.evaluating.cross_validation import scored_halves
 from movekin.workflows.runner import Runner

@@ -14,8 +14,8 @@ import polars as pl
 from benchmarks.held_out import DEFAULTS, opened, parser, row, table
 from movekin.evaluation.over_time import matches
 from movekin.outcomes.repetitions import Repetitions
-from movekin.windows.bouts import Bouts
-from movekin.windows.excerpts import Excerpts
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.excerpts import Excerpts
 
 STILL = {"SelfBACK": ("sitting", "standing", "lying"), "PmatData": None}
 

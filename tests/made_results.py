@@ -12,8 +12,8 @@ from movekin.outcomes.timeline import Timeline
 from movekin.recordings.block import Timetable
 from movekin.recordings.clock.clock import Clock, Scale
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.bouts import Bouts
-from movekin.windows.trace import Trace
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.trace import Trace
 from movekin.workflows.predict import Prediction
 
 # Each means something to HTML, to plotly.js's own tags and templates, to TeX, or to an axis.

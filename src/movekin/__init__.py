@@ -68,9 +68,6 @@ __all__ = [
     "train",
     "windows",
 ]
-# Python sets a subpackage on its parent at the first import, which would hide the function of the same name.
-import_module("movekin.windows")
-del globals()["windows"]
 
 
 def __getattr__(attribute: str) -> Any:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from movekin.evaluation.repetitions import CountScores, Sets
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 
 def sets(*rows):

@@ -11,9 +11,9 @@ from movekin.exporting.tracing.array import Table, UntraceableError
 from movekin.exporting.tracing.functions import stand_in
 from movekin.learners.embedding import Convolution, Embedding, Pool, Relu, UnitLength
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.condition import Condition
-from movekin.windows.resample import resample
-from movekin.windows.track import Track
+from movekin.windowing.condition import Condition
+from movekin.windowing.resample import resample
+from movekin.windowing.track import Track
 
 RECIPES = {
     "axes": plan(axes()),

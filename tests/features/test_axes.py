@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from made_signals import axes, group, plan, resting, swinging
 
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 
 def conditions(signal, unit="g"):

@@ -7,7 +7,7 @@ from scipy.fft import dct
 
 from movekin.errors import InputError
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 windows = st.sampled_from([None, 0.1, 0.16, 0.3, 1.0, 2.56, 5.0, 12.0, 61.0])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from movekin.model.hmm import USUAL_BOUT, BoutCounts, Hmm
 from movekin.model.segmentation import Grid, decode
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 PLAIN = Hmm.of(BoutCounts.of([]), ["a", "b"], 5.0)
 

@@ -13,9 +13,9 @@ import movekin
 from movekin.errors import InputError
 from movekin.model.periods import usual_periods
 from movekin.outcomes.repetitions import Repetitions, check_countable
-from movekin.windows.bouts import Bouts
-from movekin.windows.excerpts import Excerpts
-from movekin.windows.signals import Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.excerpts import Excerpts
+from movekin.windowing.signals import Signals
 
 WRIST = replace(axes(), gravity=True)
 LEAD = 10.0  # seconds of rest before and after

@@ -17,8 +17,8 @@ from movekin.model.model import Model
 from movekin.model.personal.person import Personal
 from movekin.model.personal.support_set import taught
 from movekin.outcomes.repetitions import count_repetitions
-from movekin.windows.bouts import Bouts
-from movekin.windows.signals import Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.signals import Signals
 
 COLD, ADAPTED, TAUGHT = "cold", "adapted", "taught"
 SMOOTHED, SOME = ", smoothed", ", some classes"

@@ -15,8 +15,8 @@ from movekin.features.cases import Cases, among
 from movekin.features.raw import stacked
 from movekin.model.segmentation import Grid
 from movekin.notes import listing
-from movekin.windows.bouts import Bouts
-from movekin.windows.signals import Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.signals import Signals
 
 SERIES_LIBRARIES = {"aeon", "sktime"}  # they would take a row of features for a series, and not complain
 

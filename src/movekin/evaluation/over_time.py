@@ -9,7 +9,7 @@ import numpy as np
 from movekin.evaluation.agreement import Agreement
 from movekin.evaluation.scores import Run, precision_and_specificity
 from movekin.model.model import UNKNOWN, is_rest
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from movekin.evaluation.agreement import Agreement
 from movekin.evaluation.over_time import matches
 from movekin.evaluation.scores import Run
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 Counted = dict[str, dict[str, dict[float, int]]]
 """The people whose repetitions are counted, each with the `tails` that `count_repetitions` takes."""

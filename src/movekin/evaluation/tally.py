@@ -13,7 +13,7 @@ from movekin.evaluation.repetitions import Counted, CountScores, Sets
 from movekin.evaluation.scores import Comparison, Result, calibration_error
 from movekin.features.cases import Cases, among
 from movekin.model.model import DECLINED
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 BASELINE = "knn"  # or else the first method
 

@@ -17,7 +17,7 @@ from movekin.model.model import DECLINED, EMPTY, UNKNOWN, Model
 from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import NAMED, screen
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 
 class Outputs(NamedTuple):

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from movekin.exporting.tracing.array import Array
-from movekin.windows.resample import resample
-from movekin.windows.track import Track
+from movekin.windowing.resample import resample
+from movekin.windowing.track import Track
 
 IMPULSES = 512  # that are resampled at a time
 NEGLIGIBLE = 1e-5  # of a weight: above the resampler's rounding, and far below a sensor's noise

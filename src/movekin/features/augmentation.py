@@ -14,9 +14,9 @@ from movekin.features.background import background, rotations
 from movekin.features.cases import Cases
 from movekin.features.feature_set import FeatureSet
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.bouts import Bouts
-from movekin.windows.condition import Condition
-from movekin.windows.signals import Signal, Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.condition import Condition
+from movekin.windowing.signals import Signal, Signals
 
 BACKGROUND = ""  # the label of what is none of the classes
 COPIES = 3  # for each labelled window

@@ -11,7 +11,7 @@ from movekin.features.extractor import Axes, Extractor, Groups
 from movekin.features.series import mean, rms
 from movekin.vocabulary.sensor import Sensor
 from movekin.vocabulary.units import STILL_SD, quantity
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 RATE = 25.0  # Hz
 BRISK = 0.1  # of the window's size; below it, tempo is mostly that of noise

@@ -12,7 +12,7 @@ from movekin.features import series
 from movekin.features.dct import cosines
 from movekin.features.feature_set import FeatureSet
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.signals import Signal
+from movekin.windowing.signals import Signal
 
 RADIANS = {"rad/s": 1.0, "deg/s": 180 / np.pi}
 SPARED = 0.25  # chance that one of several devices keeps its real signal, so that each must be checked

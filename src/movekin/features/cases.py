@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from movekin.windows.signals import Signal, Signals
+from movekin.windowing.signals import Signal, Signals
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from movekin.features import series
 from movekin.features.extractor import Extractor, Groups
 from movekin.features.series import mean, rms
 from movekin.vocabulary.sensor import Sensor
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 FEW = 10  # more channels than this get no features in pairs, and fewer in time
 STEPS = np.array([0.0, 0.55, 1.1, 2.1], np.float32)  # in equal shares of the total

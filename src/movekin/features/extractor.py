@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from movekin.vocabulary.sensor import Sensor
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 Groups = dict[str, np.ndarray]
 """Named groups of features, each float32 (..., windows)."""

@@ -18,8 +18,8 @@ from movekin.features.plain import PLAIN, mean_frame
 from movekin.features.upright import reference, upright
 from movekin.vocabulary.names import QUANTITIES, sensor_name
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.condition import Condition
-from movekin.windows.windowing import CLOCK_TOLERANCE, Windowing
+from movekin.windowing.condition import Condition
+from movekin.windowing.windowing import CLOCK_TOLERANCE, Windowing
 
 ANY_ORIENTATION = "any-orientation"
 EXTRACTORS: dict[str, dict[Kind, Extractor]] = {

@@ -11,7 +11,7 @@ from movekin.recordings.block import Block
 from movekin.recordings.clock.clock import Clock
 from movekin.recordings.feed import Feed
 from movekin.vocabulary.read_options import FRAME, ReadOptions
-from movekin.windows.signals import Signal
+from movekin.windowing.signals import Signal
 
 
 class Closed(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from movekin.features.cases import Cases
 from movekin.features.feature_set import FeatureSet
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 
 def empty_loads(recipe: FeatureSet, features: np.ndarray, occupied: bool) -> np.ndarray:

@@ -13,7 +13,7 @@ from movekin.features.feature_set import FeatureSet
 from movekin.notes import listing
 from movekin.vocabulary.names import same_sensor
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.signals import Signal
+from movekin.windowing.signals import Signal
 
 PROBES = 16  # windows of noise, from which the effect on the features is read off
 GRID_WAYS = {

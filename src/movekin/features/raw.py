@@ -8,7 +8,7 @@ from movekin.features.extractor import Extractor
 from movekin.features.feature_set import FeatureSet
 from movekin.features.plain import PLAIN
 from movekin.vocabulary.sensor import Sensor
-from movekin.windows.signals import Signal
+from movekin.windowing.signals import Signal
 
 
 @dataclass(frozen=True)

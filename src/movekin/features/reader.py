@@ -19,10 +19,10 @@ from movekin.recordings.quality.calibration import calibrated
 from movekin.recordings.quality.duplicates import Sketch, Sketcher
 from movekin.recordings.recording import Recording
 from movekin.vocabulary.read_options import FRAME
-from movekin.windows.bouts import LabelLog
-from movekin.windows.condition import Condition
-from movekin.windows.framer import Framer
-from movekin.windows.windower import Cut, Windower, Windows
+from movekin.windowing.bouts import LabelLog
+from movekin.windowing.condition import Condition
+from movekin.windowing.framer import Framer
+from movekin.windowing.windower import Cut, Windower, Windows
 
 
 class NoWindowsError(InputError):

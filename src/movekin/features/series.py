@@ -11,7 +11,7 @@ import numpy as np
 
 from movekin.features.dct import cosines
 from movekin.features.extractor import Groups
-from movekin.windows.windowing import PASSBAND
+from movekin.windowing.windowing import PASSBAND
 
 NOISE = 0.003  # smaller variation tells of the sensor and not of the person
 SLIGHT = 0.02  # the size at which a wave counts as clearly above or below zero

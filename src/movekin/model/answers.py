@@ -11,7 +11,7 @@ from movekin.model.model import DECLINED, UNKNOWN
 from movekin.model.personal.adaptation import Adaptation
 from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import NAMED
-from movekin.windows.wear import NON_WEAR_MINUTES
+from movekin.windowing.wear import NON_WEAR_MINUTES
 
 NEAR_EXAMPLE = 4  # squared, for each dimension: twice what is usual within one person and class
 

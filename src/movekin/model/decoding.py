@@ -11,7 +11,7 @@ from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import NAMED
 from movekin.model.segmentation import Grid, around_changes, at_ends, decode, translated
 from movekin.model.spells import Spells
-from movekin.windows.signals import Signals
+from movekin.windowing.signals import Signals
 
 # Windows that are decoded at a time, so that memory does not grow with a recording, and the further ones
 # on each side, beyond which the HMM has long forgotten.

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 
 # Files of one activity each show no durations or changes. These stand in, and count as one bout beside them.
 USUAL_BOUT, USUAL_WINDOWS = 15.0, 3  # seconds, or so many shorter windows; longer would swallow short bouts

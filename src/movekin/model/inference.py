@@ -11,8 +11,8 @@ from movekin.model.decoding import Moments, Upright, answer, neighbours
 from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import not_worn, screen
 from movekin.model.spells import Spells
-from movekin.windows.bouts import Bouts
-from movekin.windows.signals import Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.signals import Signals
 
 
 @dataclass(frozen=True, eq=False)

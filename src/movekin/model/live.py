@@ -14,9 +14,9 @@ from movekin.model.personal.orientation import judged
 from movekin.model.personal.person import Personal
 from movekin.model.screening import NAMED, screen
 from movekin.model.spells import choices_for
-from movekin.windows.condition import Condition
-from movekin.windows.signals import Signal
-from movekin.windows.wear import WearWatch
+from movekin.windowing.condition import Condition
+from movekin.windowing.signals import Signal
+from movekin.windowing.wear import WearWatch
 
 VACATED = 5.0  # seconds, or rows where there is no clock: whoever comes next may be someone else
 GROWTH, WAITS = 1 / 3, (8, 180)  # it adapts anew when the windows have grown by this, but within these counts

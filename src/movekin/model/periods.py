@@ -7,9 +7,9 @@ import numpy as np
 
 from movekin.features.cases import WindowTable
 from movekin.features.rhythm import RATE, rhythm
-from movekin.windows.bouts import Bouts
-from movekin.windows.excerpts import Excerpts
-from movekin.windows.signals import Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.excerpts import Excerpts
+from movekin.windowing.signals import Signals
 
 BOUTS, SECONDS = 2, 60.0  # of each person and class, which is enough for a median over people
 CLEAR = 0.5  # the least clarity of a bout that has a say

@@ -13,7 +13,7 @@ from movekin.features.cases import Cases
 from movekin.features.feature_set import FeatureSet
 from movekin.features.orientations import Device, Wear, turnable, turned_signal
 from movekin.model.personal.orientation import choose
-from movekin.windows.signals import Signals
+from movekin.windowing.signals import Signals
 
 FEWEST_PEOPLE = 3  # of fewer, there is no telling who wore it properly
 

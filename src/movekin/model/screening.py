@@ -4,8 +4,8 @@ import numpy as np
 
 from movekin.features.cases import WindowTable
 from movekin.model.model import DECLINED, EMPTY, NOT_WORN, UNKNOWN
-from movekin.windows import wear
-from movekin.windows.condition import Condition
+from movekin.windowing import wear
+from movekin.windowing.condition import Condition
 
 NAMED = -1  # no reason to decline
 

@@ -10,8 +10,8 @@ from movekin.features.cases import WindowTable
 from movekin.features.orientations import Wear, turnable
 from movekin.model.personal.orientation import Choice, find_orientations, judged
 from movekin.model.personal.person import Embedded, Personal
-from movekin.windows.condition import Condition
-from movekin.windows.signals import Signals
+from movekin.windowing.condition import Condition
+from movekin.windowing.signals import Signals
 
 BATCH = 512  # windows that are looked at again at a time
 

@@ -36,9 +36,9 @@ from movekin.model.righting import ClassMeans, Turned, righted, wear_as_some_did
 from movekin.model.subclasses import split_into_subclasses
 from movekin.recordings.labels.file import OTHER
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.bouts import Bouts
-from movekin.windows.condition import Condition
-from movekin.windows.signals import Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.condition import Condition
+from movekin.windowing.signals import Signals
 
 GROUPS = 3  # of people, each held out in turn
 SAMPLE, PERSON_SAMPLE = 1500, 400  # windows, where a sample will do

@@ -12,8 +12,8 @@ from movekin.features.rhythm import LONGEST, RATE, SHORTEST, rhythm
 from movekin.model.inference import Inference
 from movekin.model.model import DECLINED, Model, is_rest
 from movekin.outcomes.matching import CLOSEST, matches
-from movekin.windows.bouts import Bouts
-from movekin.windows.excerpts import Excerpts
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.excerpts import Excerpts
 
 FEWEST = 3  # two like movements may be chance
 REGULAR = 0.3  # the least share of a bout that repeats: two sets and a rest may be one bout

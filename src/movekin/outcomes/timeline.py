@@ -8,8 +8,8 @@ import polars as pl
 from movekin.outcomes.repetitions import Repetitions
 from movekin.recordings.block import Timetable
 from movekin.recordings.clock.clock import Clock
-from movekin.windows.bouts import Bouts
-from movekin.windows.trace import Trace
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)

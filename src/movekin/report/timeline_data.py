@@ -19,8 +19,8 @@ from movekin.report.colours import AXES, GREYS, PALETTE
 from movekin.report.spans import TOUCHING, Spans
 from movekin.vocabulary.sensor import Kind
 from movekin.vocabulary.spelling import NOTHING
-from movekin.windows.bouts import Bouts
-from movekin.windows.trace import Trace
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.trace import Trace
 from movekin.workflows.tracing import most_doubtful
 
 if TYPE_CHECKING:

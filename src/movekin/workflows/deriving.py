@@ -12,9 +12,9 @@ from movekin.features.feature_set import FeatureSet
 from movekin.features.raw import RawSet
 from movekin.recordings.study.study import Study
 from movekin.vocabulary.sensor import RATE_TOLERANCE, Kind, Sensor
-from movekin.windows.condition import Condition
-from movekin.windows.fitting import FEWEST_SAMPLES
-from movekin.windows.signals import Signals
+from movekin.windowing.condition import Condition
+from movekin.windowing.fitting import FEWEST_SAMPLES
+from movekin.windowing.signals import Signals
 from movekin.workflows.loading import Loaded, load
 from movekin.workflows.opening import with_class_names
 from movekin.workflows.runner import Runner

@@ -25,8 +25,8 @@ from movekin.notes import counted
 from movekin.output_types import Output
 from movekin.recordings.labels.file import OTHER
 from movekin.recordings.study.study import open_study
-from movekin.windows.condition import Condition
-from movekin.windows.windowing import Windowing
+from movekin.windowing.condition import Condition
+from movekin.windowing.windowing import Windowing
 from movekin.workflows.discovered import Cluster, Discovery, Example
 from movekin.workflows.loading import Loaded
 from movekin.workflows.log import keeping_warnings, log

@@ -18,9 +18,9 @@ from movekin.recordings.quality.duplicates import Duplicate, Sketch, duplicates_
 from movekin.recordings.recording import Recording
 from movekin.recordings.study.study import Study
 from movekin.vocabulary.spelling import unify_labels
-from movekin.windows.bouts import Bouts
-from movekin.windows.fitting import shorter_window
-from movekin.windows.signals import Signal, Signals
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.fitting import shorter_window
+from movekin.windowing.signals import Signal, Signals
 from movekin.workflows.log import log, log_notes
 from movekin.workflows.runner import Runner
 

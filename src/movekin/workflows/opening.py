@@ -15,7 +15,7 @@ from movekin.notes import listing
 from movekin.outcomes.reserved import class_name, class_names
 from movekin.vocabulary.read_options import FRAME, ReadOptions
 from movekin.vocabulary.spelling import key_of, tidy
-from movekin.windows.wear import NON_WEAR_MINUTES
+from movekin.windowing.wear import NON_WEAR_MINUTES
 from movekin.workflows.loading import Loaded
 from movekin.workflows.log import log
 

@@ -15,8 +15,8 @@ from movekin.recordings.clock.clock import Clock
 from movekin.recordings.recording import Recording
 from movekin.recordings.study.study import Study
 from movekin.vocabulary.read_options import FRAME
-from movekin.windows.signals import Signals
-from movekin.windows.trace import Trace, traces
+from movekin.windowing.signals import Signals
+from movekin.windowing.trace import Trace, traces
 from movekin.workflows.tracing import allowance_for
 
 

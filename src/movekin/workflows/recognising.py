@@ -21,7 +21,7 @@ from movekin.outcomes.timeline import Timeline
 from movekin.recordings.block import Account, Timetable
 from movekin.recordings.recording import Recording
 from movekin.vocabulary.spelling import unify_labels
-from movekin.windows.signals import Signals
+from movekin.windowing.signals import Signals
 from movekin.workflows.remarks import on_person, on_recording
 from movekin.workflows.tracing import traced
 

@@ -11,7 +11,7 @@ from movekin.model.screening import NAMED
 from movekin.notes import Note, counted, info, listing, warning
 from movekin.recordings.block import Account
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 NOTABLE_DOUBT = 1 / 3
 NOTABLE_MINUTES = 5

@@ -22,7 +22,7 @@ from movekin.notes import counted, listing
 from movekin.output_types import Output
 from movekin.recordings.study.study import open_study
 from movekin.vocabulary.read_options import ReadOptions
-from movekin.windows.signals import Signals
+from movekin.windowing.signals import Signals
 from movekin.workflows.loading import load
 from movekin.workflows.log import log
 from movekin.workflows.opening import open_model, with_class_names

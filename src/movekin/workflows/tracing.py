@@ -6,8 +6,8 @@ import numpy as np
 
 from movekin.model.model import DECLINED, UNKNOWN
 from movekin.outcomes.timeline import Timeline
-from movekin.windows.signals import Signals
-from movekin.windows.trace import traces
+from movekin.windowing.signals import Signals
+from movekin.windowing.trace import traces
 
 ALLOWANCE = 12_000_000  # values: 44 hours of three axes at 25 Hz, and a page of about 12 MB
 LISTED = 20  # doubtful bouts of a recording

@@ -25,7 +25,7 @@ from movekin.output_types import Output
 from movekin.recordings.study.study import Study, open_study
 from movekin.vocabulary.read_options import ReadOptions
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.fitting import too_short
+from movekin.windowing.fitting import too_short
 from movekin.workflows.loading import Loaded, load, plan
 from movekin.workflows.log import log, log_notes
 from movekin.workflows.opening import check_windowing, with_class_names

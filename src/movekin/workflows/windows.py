@@ -10,7 +10,7 @@ from movekin.features.raw import stacked
 from movekin.recordings.study.study import open_study
 from movekin.vocabulary.read_options import ReadOptions
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 from movekin.workflows.deriving import at_rate, raw_windows
 from movekin.workflows.runner import Runner
 from movekin.workflows.train import load_study

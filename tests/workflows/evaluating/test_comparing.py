@@ -1,7 +1,7 @@
+import pkgutil
+
 """Variants of a study, the user's own estimators, and listed folds."""
 
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
@@ -153,9 +153,8 @@ def test_windows_are_the_recorded_signal_with_all_that_is_known_of_them(study):
     assert movekin.windows(study, resample=10, sensors="wrist").signals.shape == (48, 3, 50)
 
 
-def test_the_function_windows_is_not_hidden_by_the_subpackage():
-    code = "import movekin.windows.bouts, movekin; assert callable(movekin.windows)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_no_public_name_is_hidden_by_a_module():
+    assert not {module.name for module in pkgutil.iter_modules(movekin.__path__)} & set(movekin.__all__)
 
 
 @pytest.mark.parametrize(

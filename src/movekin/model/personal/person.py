@@ -16,8 +16,8 @@ from movekin.model.hmm import Hmm
 from movekin.model.model import Model, is_rest
 from movekin.model.personal.adaptation import Adaptation
 from movekin.model.personal.support_set import whose
-from movekin.windows.condition import Condition
-from movekin.windows.signals import Signal
+from movekin.windowing.condition import Condition
+from movekin.windowing.signals import Signal
 
 
 @dataclass(frozen=True)

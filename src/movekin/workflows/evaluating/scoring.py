@@ -15,7 +15,7 @@ from movekin.features.cases import Cases
 from movekin.outcomes.reserved import class_names
 from movekin.recordings.quality.duplicates import copied
 from movekin.vocabulary.spelling import unify_labels
-from movekin.windows.bouts import Bouts
+from movekin.windowing.bouts import Bouts
 from movekin.workflows.cache import Cache, Kept, key_of, log_resumed
 from movekin.workflows.loading import Loaded
 from movekin.workflows.log import log

@@ -6,8 +6,8 @@ from collections.abc import Collection
 import numpy as np
 
 from movekin.vocabulary.sensor import Kind
-from movekin.windows.bouts import Bouts
-from movekin.windows.windowing import Windowing
+from movekin.windowing.bouts import Bouts
+from movekin.windowing.windowing import Windowing
 
 SHORTER = (4.0, 3.0, 2.0, 1.5, 1.0, 0.5)  # seconds
 TOO_LITTLE, ENOUGH = 0.5, 0.75  # of the labelled time lies in stretches that hold a window

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.signals import Signals
-from movekin.windows.trace import traces
-from movekin.windows.windowing import Windowing
+from movekin.windowing.signals import Signals
+from movekin.windowing.trace import traces
+from movekin.windowing.windowing import Windowing
 
 NOWHERE = np.zeros((0, 2))
 

@@ -11,9 +11,9 @@ from movekin.limits import LATEST_SAMPLE
 from movekin.recordings.block import Block, Timetable
 from movekin.recordings.clock.clock import Scale
 from movekin.vocabulary.sensor import Kind, Sensor, longest_dropout
-from movekin.windows.resample import resample
-from movekin.windows.track import Track
-from movekin.windows.windowing import Windowing
+from movekin.windowing.resample import resample
+from movekin.windowing.track import Track
+from movekin.windowing.windowing import Windowing
 
 MOST_LACKING = 0.2  # share of a window that may be bridged before it is faulty
 MOST_VALUES = 2**21  # in one batch of windows

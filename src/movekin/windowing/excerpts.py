@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from movekin.windows.signals import Signals
+from movekin.windowing.signals import Signals
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.signals import Signals
-from movekin.windows.windower import MOST_VALUES
-from movekin.windows.windowing import Windowing
+from movekin.windowing.signals import Signals
+from movekin.windowing.windower import MOST_VALUES
+from movekin.windowing.windowing import Windowing
 
 HIGHEST_RATE = 30  # Hz: ten samples to a sprinter's stride
 MOST_SAMPLES = 110_000  # of a sensor: an hour at that rate

@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from movekin.errors import InputError
-from movekin.windows.windowing import Windowing
+from movekin.windowing.windowing import Windowing
 
 IN_MEMORY = 2**24  # bytes of each sensor: 15 hours of three axes
 

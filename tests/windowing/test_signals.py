@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from movekin.features.cases import WindowTable
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.windows.signals import Signals
-from movekin.windows.windowing import Windowing
+from movekin.windowing.signals import Signals
+from movekin.windowing.windowing import Windowing
 
 
 def ramp(step, count=8, gap_at=None):

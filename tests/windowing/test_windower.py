@@ -11,7 +11,7 @@ from movekin.features.reader import CaseReader, NoWindowsError
 from movekin.recordings.quality import calibration, duplicates
 from movekin.recordings.study.study import open_study
 from movekin.vocabulary.read_options import ReadOptions
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 CLEAN = read(walk())
 TIME = pl.col("time")

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from movekin.windows.track import Track
+from movekin.windowing.track import Track
 
 CHUNK = 2**18  # values worked on at a time, to stay within the processor's cache
 RUN = 25

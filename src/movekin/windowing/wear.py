@@ -13,7 +13,7 @@ Every function takes one recording's windows in order of time, as arrays of shap
 
 import numpy as np
 
-from movekin.windows.condition import Condition
+from movekin.windowing.condition import Condition
 
 NON_WEAR_MINUTES = 60.0
 NUDGE = 1 / 30  # of those minutes: two in the hour, the spike tolerance of Choi et al. 2011

@@ -7,9 +7,9 @@ import numpy as np
 from movekin.recordings.block import Block, Timetable
 from movekin.recordings.clock.clock import Scale
 from movekin.vocabulary.sensor import longest_dropout
-from movekin.windows.track import Track
-from movekin.windows.windower import MOST_VALUES, Cut, Windows
-from movekin.windows.windowing import Windowing
+from movekin.windowing.track import Track
+from movekin.windowing.windower import MOST_VALUES, Cut, Windows
+from movekin.windowing.windowing import Windowing
 
 
 class Framer:

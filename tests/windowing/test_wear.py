@@ -3,8 +3,8 @@ import pytest
 from made_signals import axes, body, channels, grid, noise, plan, resting, swinging
 
 from movekin.features.occupancy import empty, empty_loads
-from movekin.windows.condition import Condition
-from movekin.windows.wear import WearWatch, not_worn
+from movekin.windowing.condition import Condition
+from movekin.windowing.wear import WearWatch, not_worn
 
 HOUR = 720  # windows
 
