@@ -1,7 +1,6 @@
-import pkgutil
-
 """Variants of a study, the user's own estimators, and listed folds."""
 
+import pkgutil
 
 import numpy as np
 import polars as pl
