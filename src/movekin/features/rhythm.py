@@ -1,10 +1,14 @@
 """The period of a movement, from the autocorrelation of whichever sensors show it."""
 
+import math
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
+from movekin.features.series import mean
 from movekin.vocabulary.sensor import Sensor
 
 RATE = 25.0  # Hz
@@ -20,7 +24,7 @@ SPREAD = 0.7  # of the log of a class's period: wide, since a patient may take t
 class Rhythm(NamedTuple):
     period: float  # seconds
     clarity: float  # about 1 if each period is like the last, and 0 for noise
-    lines: np.ndarray  # (samples, any): the whole signal, centred, and weighted by how clearly it repeats
+    lines: np.ndarray  # (any, samples): the whole signal, centred, and weighted by how clearly it repeats
 
 
 def rhythm(
@@ -28,9 +32,10 @@ def rhythm(
 ) -> Rhythm | None:
     """The rhythm `inside` a signal at RATE, or None if it is still. `usual` is the prior's median period."""
     views = [view for sensor in sensors for view in _views(sensor, signal[sensor.name], inside)]
-    if not views or len(views[0][inside]) < 4 * SHORTEST * RATE:
+    if not views or views[0][:, inside].shape[1] < 4 * SHORTEST * RATE:
         return None
-    saliences = np.array([_salience(view[inside]) for view in views])
+    lines, widths = np.concatenate(views), [len(view) for view in views]
+    saliences = _saliences(lines[:, inside], widths)
     first = round(SHORTEST * RATE)
     weights = np.maximum(saliences[:, first:].max(axis=1), 1e-6)
     salience = weights @ saliences / weights.sum()
@@ -42,51 +47,61 @@ def rhythm(
         scores *= np.exp(-0.5 * (np.log(lags / RATE / usual) / SPREAD) ** 2)
     lag = lags[scores.argmax()]
     shares = np.maximum(saliences[:, lag], 1e-6)
-    lines = np.hstack([view * share for view, share in zip(views, shares / shares.max(), strict=True)])
-    return Rhythm(lag / RATE, salience[lag], lines)
+    lines *= (shares / shares.max()).repeat(widths)[:, None]
+    return Rhythm(int(lag) / RATE, float(salience[lag]), lines)
 
 
 def peaks(values: np.ndarray) -> np.ndarray:
-    return np.flatnonzero((values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:])) + 1
+    """Where the local maxima are, the two ends aside."""
+    inner = values[1:-1]
+    return ((inner > values[:-2]) & (inner >= values[2:])).nonzero()[0] + 1
 
 
 def _views(sensor: Sensor, signal: np.ndarray, inside: slice) -> list[np.ndarray]:
-    """A sensor's channels, centred and of unit variance. A still sensor has none.
+    """A sensor's channels (channels, samples), centred and of unit variance. A still sensor has none.
 
     An accelerometer's magnitude is a second view: it is the same whichever side a lunge is done on.
     """
     edge = (inside.stop - inside.start) // 8  # where someone gets into place
     middle = slice(inside.start + edge, inside.stop - edge)
-    level = _mean(signal[middle])
-    lines = signal - level
-    if lines.shape[1] > COMPONENTS:
-        frames = lines[np.linspace(middle.start, middle.stop - 1, FRAMES).astype(int)]
-        lines = lines @ np.linalg.svd(frames, full_matrices=False)[2][:COMPONENTS].T
+    signal = np.ascontiguousarray(signal.T)
+    level = mean(signal[:, middle])
+    lines = signal - level[:, None]
+    if len(lines) > COMPONENTS:
+        frames = lines[:, np.linspace(middle.start, middle.stop - 1, FRAMES).astype(int)]
+        lines = np.linalg.svd(frames.T, full_matrices=False)[2][:COMPONENTS] @ lines
     views = [lines]
     if sensor.gravity:
-        magnitude = np.sqrt(np.einsum("tc,tc->t", signal, signal))[:, None]
-        views.append(magnitude - _mean(magnitude[middle]))
-    least = STILL * max(float(np.linalg.norm(level)), LEVELS.get(sensor.unit or "", 0))
-    return [view / size for view in views if (size := _size(view[middle])) > least]
-
-
-def _mean(lines: np.ndarray) -> np.ndarray:
-    return np.einsum("tc->c", lines) / len(lines)
+        magnitude = np.sqrt(np.einsum("ct,ct->t", signal, signal))[None]
+        views.append(magnitude - mean(magnitude[:, middle]))
+    least = STILL * max(math.sqrt(level @ level), LEVELS.get(sensor.unit or "", 0))
+    return [view / size for view in views if (size := _size(view[:, middle])) > least]
 
 
 def _size(lines: np.ndarray) -> float:
-    return float(np.sqrt(np.vdot(lines, lines) / len(lines)))
+    return math.sqrt(np.einsum("ct,ct->", lines, lines) / lines.shape[1])
 
 
-def _salience(lines: np.ndarray) -> np.ndarray:
-    """By lag: the geometric mean of the autocorrelation and its rise, since drift has no rise."""
-    count = len(lines)
+def _saliences(lines: np.ndarray, widths: list[int]) -> np.ndarray:
+    """(views, lags): the geometric mean of the autocorrelation and its rise, since drift has no rise.
+
+    Each view is so many of the lines.
+    """
+    count = lines.shape[1]
     lags = min(count // 2 + 2, round(LONGEST * RATE))
-    taper = np.sqrt(np.sin(np.pi * (np.arange(count, dtype=np.float32) + 0.5) / count))
+    taper = np.sqrt(np.sin(np.arange(0.5, count, dtype=np.float32) * (np.pi / count)))
     size = 256 * ((count + lags) // 256 + 1)  # no lag wraps round, and the transform is quick
-    spectrum = np.fft.rfft((lines.T - (taper @ lines / taper.sum())[:, None]) * taper, size)
-    fourth = np.square(np.square(np.fft.rfftfreq(size, 1 / RATE)))
-    gain = fourth / (fourth + BAND[0] ** 4) / (1 + fourth / BAND[1] ** 4)
-    covariance = np.fft.irfft((spectrum.real**2 + spectrum.imag**2).sum(axis=0) * gain)[:lags]
-    correlation = covariance / max(covariance[0], 1e-12)
-    return np.sqrt(np.maximum(correlation, 0) * (correlation - np.minimum.accumulate(correlation)))
+    padded = np.zeros((len(lines), size), np.float32)  # NumPy transforms rows side by side if they are padded
+    np.multiply(lines - (lines @ taper / taper.sum())[:, None], taper, out=padded[:, :count])
+    spectrum = np.fft.rfft(padded, norm="ortho")
+    covariance = np.fft.irfft(spectrum * spectrum.conj() * _gain(size))[:, :lags]
+    covariance = np.add.reduceat(covariance, [0, *accumulate(widths[:-1])])
+    correlation = covariance / np.maximum(covariance[:, :1], 1e-15)
+    return np.sqrt(np.maximum(correlation, 0) * (correlation - np.minimum.accumulate(correlation, axis=1)))
+
+
+@cache
+def _gain(size: int) -> np.ndarray:
+    """The power that BAND lets through, at each frequency of a transform of this size."""
+    fourth = np.fft.rfftfreq(size, 1 / RATE) ** 4
+    return (fourth / (fourth + BAND[0] ** 4) / (1 + fourth / BAND[1] ** 4)).astype(np.float32)

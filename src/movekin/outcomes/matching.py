@@ -3,13 +3,16 @@
 The matches are chosen by dynamic programming, as in beat tracking (Ellis 2007).
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from movekin.features.rhythm import RATE, Rhythm, peaks
 
 POINTS = 16  # of a template, whatever the period
-SEEDS, PHASES = 7, 4  # places that may give the first template, and places in a period where it may begin
+SEEDS = np.linspace(0.2, 0.8, 7)  # places in a bout that may give the first template
+PHASES = 4  # places in a period where a template may begin
 LONG, SAMPLE = 100, 20  # periods: in so many, one more hardly matters, and a sample gives the template
 LEAST_MATCH = 0.45  # the concordance with the template at which a repetition is worth counting
 CLOSEST = 0.6  # of a period, between two repetitions
@@ -21,8 +24,8 @@ def matches(rhythm: Rhythm, first: float, last: float) -> tuple[np.ndarray, floa
     spacing = rhythm.period / POINTS
     edges = np.arange(first - rhythm.period / 2, last + rhythm.period / 2, spacing)
     points = _means(rhythm.lines, edges * RATE)
-    shapes = sliding_window_view(points.ravel(), POINTS * len(points.T))[:: len(points.T)].copy()
-    each_line = np.tile(np.eye(len(points.T), dtype=np.float32), POINTS)
+    lines = points.shape[1]
+    shapes, each_line = sliding_window_view(points.ravel(), POINTS * lines)[::lines].copy(), _each_line(lines)
     moves = shapes - shapes @ each_line.T @ (each_line / POINTS)  # less their mean, which is the posture
     if len(shapes) > LONG * POINTS:
         # The posture drifts over so long a time. The sample is one of typical movement, wherever a rest lies.
@@ -38,7 +41,13 @@ def matches(rhythm: Rhythm, first: float, last: float) -> tuple[np.ndarray, floa
         return np.zeros(0), 0.0
     one, following = moves[found[:-1]], moves[found[1:]]
     alike = 2 * np.vecdot(one, following) / (np.vecdot(one, one) + np.vecdot(following, following) + 1e-9)
-    return first + found * spacing, float(alike.mean())
+    return first + found * spacing, float(alike.sum()) / len(alike)
+
+
+@cache
+def _each_line(lines: int) -> np.ndarray:
+    """(lines, values of a template): 1 where the value is of the line."""
+    return np.tile(np.eye(lines, dtype=np.float32), POINTS)
 
 
 def _templates(shapes: np.ndarray, moves: np.ndarray, phases: int) -> np.ndarray:
@@ -46,10 +55,12 @@ def _templates(shapes: np.ndarray, moves: np.ndarray, phases: int) -> np.ndarray
 
     A template that begins in mid-movement matches once less than one that begins at rest.
     """
-    seeded = _concordance(moves[(np.linspace(0.2, 0.8, SEEDS) * len(moves)).astype(int)], moves)
+    seeded = _concordance(moves[(SEEDS * len(moves)).astype(int)], moves)
     _, found = _best_chain(seeded[np.square(np.maximum(seeded, 0)).sum(axis=1).argmax()])
     shifts = np.arange(-POINTS // 2, POINTS // 2, POINTS // phases)[:, None]
-    return shapes.take(found + shifts, axis=0, mode="clip").mean(axis=1) if len(found) > 1 else shapes[:0]
+    if len(found) < 2:
+        return shapes[:0]
+    return shapes.take(found + shifts, axis=0, mode="clip").sum(axis=1) / len(found)
 
 
 def _concordance(some: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -58,10 +69,10 @@ def _concordance(some: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _means(lines: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The mean of the lines between each edge and the next. Edges may fall between samples."""
-    at = np.clip(edges.astype(int), 0, len(lines) - 1)
-    sums = np.cumsum(lines, axis=0, dtype=float)[at] + (edges - at - 1)[:, None] * lines[at]
-    return (np.diff(sums, axis=0) / (edges[1] - edges[0])).astype(np.float32)
+    """(points, lines): the mean between each edge and the next. Edges may fall between samples."""
+    at = np.minimum(np.maximum(edges.astype(int), 0), lines.shape[1] - 1)
+    sums = lines.astype(float).cumsum(axis=1).take(at, 1) + (edges - at - 1) * lines.take(at, 1)
+    return ((sums[:, 1:] - sums[:, :-1]) / (edges[1] - edges[0])).T.astype(np.float32, order="C")
 
 
 def _best_chain(concordance: np.ndarray) -> tuple[float, np.ndarray]:
@@ -69,21 +80,24 @@ def _best_chain(concordance: np.ndarray) -> tuple[float, np.ndarray]:
     candidates = peaks(concordance)
     candidates = candidates[concordance[candidates] > LEAST_MATCH / 2]
     places, gains = (candidates / POINTS).tolist(), (concordance[candidates] - LEAST_MATCH).tolist()
-    chains: list[tuple[float, int]] = []  # for each peak, the best gain up to it, and the peak before
-    paused, recent = (0.0, -1), 0  # the best to follow after a pause, and the first peak since
-    for place, gain in zip(places, gains, strict=True):
+    totals: list[float] = []  # for each peak, the best gain up to it
+    links: list[int] = []  # and the peak before it in that chain
+    paused, resumed, recent = 0.0, -1, 0  # the best gain to follow after a pause, its peak, and the next one
+    for peak, place in enumerate(places):
         while place - places[recent] >= 2:
-            paused, recent = max(paused, (chains[recent][0] - LATE, recent)), recent + 1
-        best, link = paused
-        for before in range(recent, len(chains)):
-            late = place - places[before] - 1
-            score = chains[before][0] - (LATE if late > 0 else EARLY) * late * late
-            if score > best and late >= CLOSEST - 1:
+            if totals[recent] - LATE >= paused:
+                paused, resumed = totals[recent] - LATE, recent
+            recent += 1
+        best, link, before = paused, resumed, recent
+        while (late := place - places[before] - 1) >= CLOSEST - 1:
+            if (score := totals[before] - (LATE if late > 0 else EARLY) * late * late) > best:
                 best, link = score, before
-        chains.append((best + gain, link))
-    total, peak = max(((chain[0], at) for at, chain in enumerate(chains)), default=(0.0, -1))
+            before += 1
+        totals.append(best + gains[peak])
+        links.append(link)
+    total, peak = max(zip(totals, range(len(totals)), strict=True), default=(0.0, -1))
     chosen = []
     while peak >= 0:
         chosen.append(peak)
-        peak = chains[peak][1]
-    return total, candidates[chosen[::-1]]
+        peak = links[peak]
+    return total, candidates.take(chosen[::-1])

@@ -1,8 +1,10 @@
 """The repetitions in each bout. docs/methods/repetitions.md gives the method."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import Self
 
 import numpy as np
@@ -35,9 +37,9 @@ class Repetitions:
         counted = {name for name in set(bouts.activity) if name not in DECLINED and not is_rest(name)}
         times = [
             _in_bout(excerpts, start, end, model.periods.get(name)) if name in counted else np.zeros(0)
-            for start, end, name in zip(bouts.start, bouts.end, bouts.activity, strict=True)
+            for start, end, name in zip(bouts.start.tolist(), bouts.end.tolist(), bouts.activity, strict=True)
         ]
-        seconds = [np.median(np.diff(own)) if len(own) else np.nan for own in times]
+        seconds = [median(np.diff(own).tolist()) if len(own) else np.nan for own in times]
         return cls(np.array(list(map(len, times)), int), np.array(seconds), np.concatenate([[], *times]))
 
 
@@ -77,8 +79,8 @@ def count_repetitions(
 def _in_bout(excerpts: Excerpts, start: float, end: float, usual: float | None) -> np.ndarray:
     """The middle of each repetition. The time that repeats is weighted by how like they are."""
     times, repeating = np.zeros(0), 0.0
-    pieces = np.ceil((end - start) / PIECE) * (end - start >= (FEWEST + 1) * SHORTEST)
-    for first, last in pairwise(np.linspace(start, end, int(pieces) + 1)):
+    pieces = math.ceil((end - start) / PIECE) * (end - start >= (FEWEST + 1) * SHORTEST)
+    for first, last in pairwise(np.linspace(start, end, pieces + 1).tolist()):
         margin = round(min((last - first) / 2, LONGEST) * RATE)
         origin, inside = first - margin / RATE, slice(margin, margin + round((last - first) * RATE))
         signal = excerpts.between(origin, last + margin / RATE, RATE)

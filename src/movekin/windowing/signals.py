@@ -7,6 +7,7 @@ would not stay in flat memory, and reading the file again would double the time.
 import io
 import tempfile
 from collections.abc import Mapping
+from mmap import ACCESS_READ, mmap
 from typing import IO, Any
 
 import numpy as np
@@ -53,11 +54,13 @@ class Signals:
                 self._files[sensor.name],
                 (self.count, self.windowing.samples(sensor), len(sensor.channels)),
             )
-            if isinstance(file, io.BytesIO):
-                windows: np.ndarray = np.ndarray(shape, np.float32, file.getbuffer())
-            else:  # mapped anew each time, so that what has been looked at does not stay in memory
-                windows = np.memmap(file, np.float32, "r", shape=shape)
-            signal[sensor.name] = np.asarray(windows[numbers])
+            # A file is mapped anew each time, so that what has been looked at does not stay in memory.
+            held = (
+                file.getbuffer()
+                if isinstance(file, io.BytesIO)
+                else mmap(file.fileno(), 0, access=ACCESS_READ)
+            )
+            signal[sensor.name] = np.ndarray(shape, np.float32, held).take(numbers, axis=0)
         return signal
 
     def shifted(self, first: np.ndarray, following: np.ndarray, shifts: np.ndarray) -> Signal:
