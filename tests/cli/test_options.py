@@ -71,6 +71,7 @@ PROBES = {
     "--scheduler": ["nonsense://127.0.0.1"],
     "--layout": ["{person}/{activity}.json"],
     "--labels": ["absent.csv"],
+    "--video-start": ["3"],
     "--label-map": ["MERGING"],
     "--unlabelled": ["other"],
     "--label-column": ["banana"],

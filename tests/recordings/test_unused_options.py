@@ -49,3 +49,10 @@ def test_a_unit_may_be_given_for_a_sensor_that_is_not_chosen():
     check(IMU, unit="acc=g,gyro=deg/s", sensors="acc")
     with pytest.raises(InputError, match="suits none"):
         check(IMU, unit="gyro=deg/s", sensors="acc")
+
+
+@pytest.mark.parametrize("option", [{"unlabelled": "other"}, {"video_start": 3}])
+def test_an_option_about_labels_is_refused_where_paths_give_them(tmp_path, option):
+    write(tmp_path / "p1/walk.csv", walk())
+    with pytest.raises(InputError, match=f"--{min(option).replace('_', '-')} would do nothing"):
+        check(tmp_path, **option)

@@ -35,6 +35,7 @@ class Shared(NamedTuple):
 FINDING = (
     Shared("layout", str, "PATTERN", "Paths, as in '{person}/{activity}.csv', or a public data set's name."),
     Shared("labels", Path, "F.csv", "Labels of continuous recordings: person, start, end, activity."),
+    Shared("video_start", str, "TIME", "The time that the labels count from; or F.csv: video, start."),
     Shared("label_map", Path, "F.csv", "Two columns that merge or drop classes."),
     Shared("unlabelled", str, "other", "Learn the time between labels as the class 'other'."),
     Shared("label_column", str, "NAME", "The column of activities."),

@@ -40,6 +40,11 @@ USES: dict[str, tuple[Callable[[ReadOptions, Reading], object], str]] = {
         lambda given, r: not r.recording or key_of(r.recording.person) == key_of(given.person or ""),
         "the keys of the input name other people",
     ),
+    "video_start": (lambda _, r: r.recording and r.recording.options.labels, "there is no --labels"),
+    "unlabelled": (
+        lambda _, r: r.roles.label or (r.recording and (r.recording.labels or not r.recording.activity)),
+        "each file is all one activity, which its path names",
+    ),
     "label_column": (lambda _, r: r.roles.label, "the labels come from a labels file"),
     "header": (
         lambda given, r: (

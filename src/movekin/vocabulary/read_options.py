@@ -4,11 +4,13 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from datetime import date, time
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from movekin import limits
 from movekin.errors import InputError
@@ -27,6 +29,7 @@ class ReadOptions:
     layout: str | None = None
     person: str | None = None
     labels: str | None = None
+    video_start: str | None = None  # the time that the labels count from, or a file of such times
     label_map: str | None = None
     unlabelled: str | None = None  # "other" makes a class of the time between labels
     person_column: str | None = None
@@ -51,7 +54,10 @@ class ReadOptions:
         """Options as a user gives them: paths, lists or comma-separated text, numbers or their text."""
         known = [field.name for field in fields(cls) if field.name != "inherited"]
         if unknown := given.keys() - known:
-            raise InputError(f"There is no option {min(unknown)!r}. Use one of: {', '.join(known)}.")
+            raise InputError(
+                f"There is no option {min(unknown)!r}. Use one that the function's help() shows, or one of "
+                f"the reading options: {', '.join(known)}."
+            )
         options = cls(**{name: _coerce(name, v) for name, v in given.items() if v is not None})
         options.check()
         if options.window == FRAME and options.step is not None:
@@ -67,9 +73,11 @@ class ReadOptions:
             options = cls.of(**{name.replace("-", "_"): value for name, value in given.items()})
         except ValueError as error:
             raise InputError(f"{path}: {str(error).rstrip('.')}. Correct this file.") from None
+        start = options.video_start
         return replace(
             options,
             labels=options.labels and str(path.parent / options.labels),
+            video_start=str(path.parent / start) if start and names_a_file(start) else start,
             label_map=options.label_map and str(path.parent / options.label_map),
         )
 
@@ -125,15 +133,14 @@ class ReadOptions:
         by_sensor(self.unit)
         for grid in by_sensor(self.grid).values():
             _shape(grid)
-        try:
-            ZoneInfo(self.timezone or "UTC")
-        except (KeyError, ValueError, OSError):
-            raise InputError(
-                f"--timezone {self.timezone} is not known. Give a name such as Europe/London."
-            ) from None
 
     def _given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value not in (None, ())}
+
+
+def names_a_file(text: str) -> bool:
+    """As `starts.csv` does, and `12:00:03.5` does not."""
+    return Path(text).suffix[1:].isalpha()
 
 
 def by_sensor(option: str | None) -> dict[str, str]:
@@ -177,9 +184,25 @@ def _coerce(name: str, value: Any) -> Any:
         return _number(name, value)
     if name in ("unit", "grid") and isinstance(value, Mapping):
         return ",".join(f"{sensor}={_coerce(name, item)}" for sensor, item in value.items())
+    if name == "video_start" and isinstance(value, date | time | float):
+        return str(value)
+    if name == "timezone":
+        return _zone(_text(name, value))
     if name == "grid" and isinstance(value, list | tuple):
         return "x".join(map(str, value))
     return _text(name, value)
+
+
+def _zone(text: str) -> str:
+    """The IANA name of a time zone, which may be given in any letter case."""
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(text).key
+    if zone := {name.lower(): name for name in available_timezones()}.get(text.lower().replace(" ", "_")):
+        return zone
+    raise InputError(
+        f"--timezone {text} is not known. Give a name such as Europe/London or, for a clock that kept one "
+        "offset, Etc/GMT-1 for UTC+1."
+    )
 
 
 def _text(name: str, value: Any) -> str:

@@ -1,6 +1,6 @@
 """Diaries, video times, and the exports of annotation tools."""
 
-from datetime import date, time
+from datetime import date, datetime, time
 
 import numpy as np
 import polars as pl
@@ -17,14 +17,14 @@ MIDNIGHT = dated(walk(30), since=np.datetime64("2024-03-15T23:59:55", "us"))
 MARCH_5 = dated(walk(30), since=np.datetime64("2024-03-05T12:00:00", "us"))
 
 
-def timeline(tmp_path, labels, frame=None):
+def timeline(tmp_path, labels, frame=None, **options):
     recording = write(tmp_path / "p1.csv", walk(30) if frame is None else frame)
     path = (
         write(tmp_path / "labels.txt", labels)
         if isinstance(labels, str)
         else write_sheet(tmp_path / "labels.xlsx", labels)
     )
-    found = read(recording, labels=path)
+    found = read(recording, labels=path, **options)
     cases = found.aligned[found.aligned.label != ""]
     return list(zip((cases.start - found.accounts[0].first).round(3), cases.label, strict=True))
 
@@ -176,3 +176,91 @@ def test_on_a_clock_of_times_of_day_two_parts_are_hours_and_minutes(tmp_path):
     frame = dated(walk(80), "%T%.3f", np.datetime64("2024-03-15T23:59:50", "us"))
     found = timeline(tmp_path, HEADER + "p1,23:59,0:00,sit\np1,0:01,0:02,walk\n", frame)
     assert found == [(0, "sit"), (5, "sit"), (70, "walk"), (75, "walk")]
+
+
+VIDEO_FORMS = [form for form in FORMS if form.startswith(("ELAN", "BORIS"))]
+OF_DAY = dated(walk(30), "%T%.3f")
+
+
+@pytest.mark.parametrize("frame", [MIDNIGHT, OF_DAY], ids=["dated", "times of day"])
+@pytest.mark.parametrize("form", VIDEO_FORMS)
+def test_time_into_a_video_is_not_taken_for_a_time_of_day(tmp_path, form, frame):
+    with pytest.raises(InputError, match=r"start of a video.*:(00|59):(00|55).*--video-start"):
+        timeline(tmp_path, FORMS[form][0], frame)
+
+
+@pytest.mark.parametrize("form", [*VIDEO_FORMS, "minutes and seconds", "minutes, so named"])
+def test_a_videos_start_puts_its_labels_on_a_dated_clock(tmp_path, form):
+    starts = write(tmp_path / "starts.csv", "video,start\np1,2024-03-15 23:59:56\na,2024-03-15 23:59:56\n")
+    given = starts if form == "ELAN, of several files" else "2024-03-15 23:59:56"
+    found = timeline(tmp_path, FORMS[form][0], MIDNIGHT, video_start=given)
+    assert found == [(at + 1, name) for at, name in EXPECTED]
+
+
+@pytest.mark.parametrize(
+    ("frame", "start", "options"),
+    [
+        (walk(30), -1.0, {}),
+        (walk(30, start=500), "499", {}),
+        (OF_DAY, "11:59:59", {}),
+        (dated(walk(30), "%T%.3f", np.datetime64("2024-03-16T00:00:00", "us")), "23:59:59", {}),
+        (MARCH_5, "05/03/2024 11:59:59", {}),
+        (MARCH_5, datetime(2024, 3, 5, 11, 59, 59), {}),
+        (MARCH_5, "2024-03-05 11:59:59", {"timezone": "Asia/Tokyo"}),
+        (MARCH_5, "2024-03-05T02:59:59Z", {"timezone": "Asia/Tokyo"}),
+    ],
+)
+def test_a_video_may_begin_before_the_recording_on_any_clock(tmp_path, frame, start, options):
+    found = timeline(tmp_path, FORMS["ELAN"][0], frame, video_start=start, **options)
+    assert found == [(at - 1, name) for at, name in EXPECTED]
+
+
+TWO_VIDEOS = "Observation id,Subject,Behavior,Start (s),Stop (s)\nmon,p1,walk,0,5\ntue,p1,sit,0,5\n"
+
+
+@pytest.mark.parametrize(
+    "starts",
+    [
+        "video,start\nmon,2024-03-15 12:00:02\ntue.eaf,2024-03-16 12:00:03\n",
+        "Filming log\n\nNotes;Date;Start time;Observation id;Subject\n"
+        "dark;16.03.2024;12:00:03;TUE;p1\n;15.03.2024;12:00:02;Mon;p1\n;15.03.2024;08:00:00;mon;p2\n",
+    ],
+)
+def test_a_file_gives_each_video_its_own_start(tmp_path, starts):
+    found = timeline(tmp_path, TWO_VIDEOS, TWO_DAYS, video_start=write(tmp_path / "starts.csv", starts))
+    assert found == [(2, "walk"), (DAY + 3, "sit")]
+
+
+def test_study_toml_finds_the_file_of_starts_beside_it(tmp_path):
+    write(tmp_path / "study/p1.csv", TWO_DAYS)
+    write(tmp_path / "study/boris.csv", TWO_VIDEOS)
+    write(tmp_path / "study/starts.csv", "video,start\nmon,2024-03-15 12:00:02\ntue,2024-03-16 12:00:03\n")
+    write(tmp_path / "study/study.toml", 'labels = "boris.csv"\nvideo_start = "starts.csv"\n')
+    assert list(read(tmp_path / "study").aligned.label) == ["walk", "sit"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "start", "message"),
+    [
+        (TWO_VIDEOS, "2024-03-15 12:00:00", "several videos"),
+        (TWO_VIDEOS, "video,start\nmon,2024-03-15 12:00:02\n", "tue of p1, whose start"),
+        (TWO_VIDEOS, "video,start\nmon,2024-03-15 12:00\nmon,2024-03-15 12:01\n", "more than one start"),
+        (TWO_VIDEOS, "video,start\nmon,2024-03-15 12:00\np1,2024-03-15 12:01\n", "more than one start"),
+        (TWO_VIDEOS, "mon,2024-03-15 12:00:02\n", "needs a column start"),
+        (FORMS["ELAN"][0], "12:00:00", "Give a date and a time"),
+        (FORMS["ELAN"][0], "2024-03-17 12:00:00", "outside .* --video-start"),
+        (diary("2024-03-15"), "2024-03-15 12:00:00", "Leave out --video-start"),
+        (HEADER + "p1,2024-03-15 12:00:02,2024-03-15 12:00:12,a\n", "2024-03-15", "Leave out --video-start"),
+        (FORMS["minutes and seconds"][0], "2024-03-15 12:00:00", "or hours and minutes"),
+    ],
+)
+def test_a_start_that_does_not_place_every_label_is_refused(tmp_path, labels, start, message):
+    given = write(tmp_path / "starts.csv", start) if "\n" in start else start
+    with pytest.raises(InputError, match=message):
+        timeline(tmp_path, labels, TWO_DAYS, video_start=given)
+
+
+@pytest.mark.parametrize("form", ["ELAN", "BORIS, aggregated", "minutes and seconds"])
+def test_times_are_not_taken_for_row_numbers(tmp_path, form):
+    with pytest.raises(InputError, match="has no clock"):
+        timeline(tmp_path, FORMS[form][0], walk(30).drop("time"), window="frame")

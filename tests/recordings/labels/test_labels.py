@@ -88,7 +88,7 @@ def test_labels_are_put_on_the_recordings_clock(tmp_path, form):
         (HEADER, None, "no labels"),
         ("person,when,what\np1,2,walk\n", None, "needs the columns"),
         (stamps("2024-03-15 12:00:%02d"), None, "gives dates, but"),
-        (TWO, dated(walk(30)), "outside the recording"),
+        (TWO, dated(walk(30)), "start of a video"),
         (stamps("2024-03-15T11:00:%02dZ"), dated(walk(30)), "--timezone"),
     ],
 )

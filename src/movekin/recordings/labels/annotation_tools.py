@@ -21,8 +21,8 @@ ELAN_TIMES = {  # its forms of time, in the order of its columns
 
 
 def as_intervals(rows: list[Row]) -> list[Row]:
-    """Rows that come from neither tool are left as they are."""
-    return _boris_events(rows) or _elan_by_tier(rows) or _elan_by_annotation(rows) or rows
+    """Nothing, if the rows are no such export."""
+    return _boris_events(rows) or _elan_by_tier(rows) or _elan_by_annotation(rows)
 
 
 def _boris_events(rows: list[Row]) -> list[Row]:
@@ -67,7 +67,7 @@ def _elan_by_tier(rows: list[Row]) -> list[Row]:
                 f"has the tiers {', '.join(tiers)}. Export only that of activities, or call it 'activity'."
             )
         names[tiers[0]] = "activity"
-    body = [(number, list(map(_without_eaf, row))) for number, row in rows[at + 1 :]]
+    body = [(number, list(map(without_eaf, row))) for number, row in rows[at + 1 :]]
     return [(line, [names.get(name, name) for name in header]), *body]
 
 
@@ -92,11 +92,11 @@ def _elan_by_annotation(rows: list[Row]) -> list[Row]:
         by_tier = not any(row[at] for _, row in cells)  # a tier for each activity, with empty annotations
         header = ["Observation id", "person", "activity", f"begin - {own[0]}", f"end - {own[0]}"]
         return [(0, header)] + [
-            (line, [_without_eaf(r[at + 1]), r[1] * (begin == 2), r[0 if by_tier else at], r[begin], r[end]])
+            (line, [without_eaf(r[at + 1]), r[1] * (begin == 2), r[0 if by_tier else at], r[begin], r[end]])
             for line, r in cells
         ]
     return []
 
 
-def _without_eaf(cell: str) -> str:
+def without_eaf(cell: str) -> str:
     return PurePosixPath(cell).stem if cell.endswith(".eaf") else cell

@@ -36,6 +36,7 @@ class Interval(NamedTuple):
     times: tuple[tuple[str, str], ...]  # the start and end in each of the file's spans
     dates: tuple[str, str]  # their days, if the file gives these apart
     repetitions: str = ""
+    video_start: str | None = None  # the time that its own count from; "" if --video-start lacks it
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Renaming:
 
 def read_label_map(path: Path) -> dict[str, str]:
     """Two columns: a label, and its new name or nothing. A header maps a label that nobody has."""
-    rows = [row for _, row in _rows(path)]
+    rows = [row for _, row in read_rows(path)]
     with naming(path):
         if all(len(row) < 2 for row in rows):
             raise InputError("is not a label map. Give two columns: a label, and its new name or nothing.")
@@ -83,12 +84,14 @@ class LabelFile:
     path: Path
     intervals: tuple[Interval, ...]
     spans: tuple[Span, ...]
+    from_video: bool  # an export of ELAN or BORIS, whose times count from the start of a video
 
     @classmethod
     def read(cls, path: Path, header: Sequence[str] | None = None) -> Self:
-        rows = _rows(path)
+        rows = read_rows(path)
         with naming(path):
-            rows = [(0, list(header)), *rows] if header else as_intervals(rows)
+            rewritten = [] if header else as_intervals(rows)
+            rows = [(0, list(header)), *rows] if header else rewritten or rows
             at = next((at for at, (_, row) in enumerate(rows[:PEEK_ROWS]) if _is_header(row)), None)
             if at is None:
                 raise InputError(
@@ -105,7 +108,8 @@ class LabelFile:
                 body = [(line, row) for line, row in body if row[names.index("Behavior type")] != "POINT"]
             places = find_places(names, [row for _, row in body])
             intervals = _intervals(body, places)
-        return cls(path, intervals, tuple(span_of(names[start], names[end]) for start, end in places.spans))
+        spans = tuple(span_of(names[start], names[end]) for start, end in places.spans)
+        return cls(path, intervals, spans, bool(rewritten) or {"Behavior", "Start (s)"} <= set(names))
 
     @cached_property
     def by_person(self) -> dict[str, list[Interval]]:
@@ -155,7 +159,7 @@ def _intervals(rows: list[Row], places: Places) -> tuple[Interval, ...]:
     return tuple(intervals)
 
 
-def _rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[Row]:
     with naming(path):
         if path.suffix.lower() in WORKBOOKS:
             lines, separator = sheet_as_text(path).splitlines(), "\t"

@@ -56,14 +56,18 @@ class Labeller:
         for segment, (labels, read, _) in self.segments.items():
             account, times = accounts[segment], read.times
             say = account.clock.say
-            name = f"recording {segment.recording} of {segment.person}"
+            name = f"recording {segment.recording}" + f" of {segment.person}" * (
+                segment.person != segment.recording
+            )
             name += f", which runs from {say(account.first)} to {say(account.last)}"
             outside = np.flatnonzero((times[:, 1] <= account.first) | (times[:, 0] >= account.last))
             if doubt := _unsettled(labels, read, account):
                 yield True, f"{labels.path} does not settle its times on the {name}: {doubt}"
             elif len(outside) and not self._shared(segment, labels):
                 row, (start, end) = labels.intervals[outside[0]], times[outside[0]]
-                hint = " (see --timezone)" * account.clock.dated
+                hint = (
+                    " (see --video-start)" if labels.from_video else " (see --timezone)" * account.clock.dated
+                )
                 text = (
                     f"{labels.path} has {counted(len(outside), 'label')} outside the {name}. The first is in "
                     f"line {row.line}, from {' to '.join(row.times[read.span])}, read as {say(start)} to "
@@ -87,7 +91,7 @@ class Labeller:
     def _refuse_if_shared(self, block: Block, labels: LabelFile, times: LabelTimes) -> None:
         """Only dates tell a person's recordings apart."""
         segment, dated = block.segment, block.clock.dated
-        if self._shared(segment, labels) and (times.doubt or not dated):
+        if self._shared(segment, labels) and (Doubt.DAY in times.doubt or not dated):
             raise InputError(
                 f"does not say which recording of {segment.person} its labels are for. Add a "
                 f"{'date column, or a ' * dated}recording column, with names such as "
@@ -106,9 +110,10 @@ def _unsettled(labels: LabelFile, read: LabelTimes, account: Account) -> str | N
     if not read.doubt:
         return None
     last = int(read.times[:, 1].argmax())
-    row, end = labels.intervals[last], read.times[last, 1]
+    row, origin = labels.intervals[last], np.broadcast_to(read.origins, len(read.times))[last]
+    end = read.times[last, 1] - origin
     said = f"{row.times[read.span][1]}, in line {row.line},"
-    room = 2 * account.last  # labels may outlast a recording, but hardly by its own length
+    room = 2 * (account.last - origin)  # labels may outlast a recording, but hardly by its own length
     if Doubt.SECONDS in read.doubt and 60 * end <= room:
         return f"{said} may be minutes and seconds, or hours and minutes. Write h:mm:ss."
     if Doubt.MINUTES in read.doubt and end / 60 <= room < end:

@@ -1,6 +1,7 @@
 """The times of labels, put on a recording's clock."""
 
 import re
+from datetime import timedelta
 from enum import Flag, auto
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from movekin.io.spreadsheet import WORKBOOKS
 from movekin.io.text import as_numbers
 from movekin.recordings.clock.clock import Clock, Scale
 from movekin.recordings.clock.dates import TIME_OF_DAY, date_patterns, parse_dates, time_of_day
-from movekin.recordings.clock.parsing import DAYS, TimeReader, serial_origin
+from movekin.recordings.clock.parsing import DAYS, TimeReader, is_epoch_count, serial_origin
 from movekin.recordings.clock.repair import DAY
 from movekin.recordings.labels.columns import Span
 from movekin.recordings.labels.file import LabelFile
@@ -21,6 +22,7 @@ from movekin.vocabulary.zones import to_utc
 
 A_DATE = r"\d[-/. ]\w+[-/. ]\d"
 LONGEST_NIGHT = DAY / 2  # an end before its start is on the next day, if the label then lasts no longer
+NO_CLOCK = "gives times, but the recording has no clock. Give --rate, or label by row numbers."
 NEAREST_SWAP = 26 * DAY  # swapping day and month moves a date by more than this
 
 
@@ -47,9 +49,54 @@ class LabelTimes(NamedTuple):
     times: np.ndarray  # (intervals, 2)
     span: int = 0  # which of the file's spans gave them
     doubt: Doubt = Doubt.NONE
+    origins: np.ndarray | float = 0.0  # what each interval's times were counted from
 
 
 def label_times(labels: LabelFile, base: Timebase, options: ReadOptions) -> LabelTimes:
+    if labels.intervals[0].video_start is None:
+        return _from_best_columns(labels, base, options)
+    first = labels.intervals[0]
+    if all(
+        span.counts == "sample" or re.search(A_DATE, start)
+        for span, (start, _) in zip(labels.spans, first.times, strict=True)
+    ) or (first.dates[0] and not labels.from_video):
+        raise InputError("gives samples or dates, not times into a video. Leave out --video-start.")
+    origins = _video_starts(labels, base, options)
+    elapsed = _from_best_columns(labels, Timebase(Clock(Scale.SECONDS), 0.0, 1.0, None, False), options)
+    return elapsed._replace(times=origins[:, None] + elapsed.times, origins=origins)
+
+
+def _video_starts(labels: LabelFile, base: Timebase, options: ReadOptions) -> np.ndarray:
+    """For each interval, when its video began on the recording's clock."""
+    for row in (row for row in labels.intervals if not row.video_start):
+        video = " of ".join(dict.fromkeys(filter(None, [row.observation or row.recording, row.person])))
+        raise InputError(
+            f"has labels for {video or 'a video'}, whose start --video-start lacks. Add it there."
+        )
+    if not base.clock.timed:
+        raise InputError(NO_CLOCK)
+    texts = pl.Series("video start", [row.video_start for row in labels.intervals])
+    if base.clock.dated:
+        form, dated = (
+            "a date and a time, as in '2024-03-15 12:00:03.5'",
+            texts.str.contains(A_DATE).to_numpy(),
+        )
+        starts = (
+            _on_clock(*_from_dates(texts, base, options), base.clock)
+            if dated.all()
+            else np.where(dated, 0, np.nan)
+        )
+    elif base.of_day:
+        form, starts = "a time of day, as in 12:00:03.5", time_of_day(texts)
+        starts += DAY * np.round((base.first - starts) / DAY)
+    else:
+        form, starts = "seconds on the recording's clock, as in 3.5", as_numbers(texts).to_numpy()
+    for row in np.flatnonzero(~np.isfinite(starts)).tolist():
+        raise InputError(f"cannot be placed by the --video-start {texts[row]!r}. Give {form}.")
+    return starts
+
+
+def _from_best_columns(labels: LabelFile, base: Timebase, options: ReadOptions) -> LabelTimes:
     """Of several start and end columns, those that suit the clock best are read."""
     texts = [
         pl.Series(f"{span.start} and {span.end}", [t for row in labels.intervals for t in row.times[at]])
@@ -95,6 +142,7 @@ def _are_times_of_day(texts: pl.Series) -> bool:
 
 
 def _read(labels: LabelFile, at: int, texts: pl.Series, base: Timebase, options: ReadOptions) -> LabelTimes:
+    _refuse_video_times(labels, labels.spans[at], texts, base)
     if _are_numbers(texts):
         return LabelTimes(_from_numbers(as_numbers(texts), labels.spans[at], base).reshape(-1, 2), at)
     if not _are_times_of_day(texts):
@@ -126,6 +174,30 @@ def _read(labels: LabelFile, at: int, texts: pl.Series, base: Timebase, options:
     if base.clock.dated:
         times = _on_clock(times.ravel(), Scale.WALL, base.clock).reshape(-1, 2)
     return LabelTimes(times, at, doubt)
+
+
+def _refuse_video_times(labels: LabelFile, span: Span, texts: pl.Series, base: Timebase) -> None:
+    """Time into a video would pass for a time of day, for a moment of 1970, or for a number of rows."""
+    if span.counts:
+        return
+    if not base.clock.timed and (span.tick or _are_times_of_day(texts)):
+        raise InputError(NO_CLOCK)
+    if base.clock.dated and _are_numbers(texts):
+        size = np.nanmedian(as_numbers(texts).to_numpy())
+        elapsed = not (is_epoch_count(size) or (not span.tick and serial_origin(size)))
+    else:
+        on_the_wall = base.of_day or (base.clock.dated and _are_times_of_day(texts))
+        elapsed = labels.from_video and on_the_wall
+    if elapsed:
+        raise InputError(
+            f"counts from the start of a video, as in {texts[0]!r}, but the recording's clock gives the time "
+            f"of day: it begins at {_first_moment(base)}. Say when the video began on that clock, with "
+            "--video-start."
+        )
+
+
+def _first_moment(base: Timebase) -> str:
+    return base.clock.say(base.first) if base.clock.dated else str(timedelta(seconds=round(base.first)))
 
 
 def _overnight(times: np.ndarray) -> np.ndarray:

@@ -26,7 +26,9 @@ class Selection(NamedTuple):
 
 def select_in_folder(folder: Path, request: Request) -> Selection:
     options, settings = _stated(folder, request)
-    aside = {Path(path).resolve() for path in (options.labels, options.label_map) if path}
+    aside = {
+        Path(path).resolve() for path in (options.labels, options.label_map, options.video_start) if path
+    }
     names = {path.name for path in aside}
     paths = [p for p in walk(folder) if p.name != SETTINGS and not (p.name in names and p.resolve() in aside)]
     files, paths, options = _fitting(paths, folder, options, request)

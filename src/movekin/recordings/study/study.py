@@ -12,6 +12,7 @@ from movekin.io.formats import files_of, stem_of
 from movekin.notes import Note, counted, info, legible, listing, warning
 from movekin.recordings.labels.file import LabelFile
 from movekin.recordings.labels.unused_map import refuse_unused_map
+from movekin.recordings.labels.video_starts import with_video_starts
 from movekin.recordings.recording import Recording
 from movekin.recordings.study.assembly import recordings_of_data, recordings_of_files
 from movekin.recordings.study.evidence import with_evidence
@@ -123,10 +124,14 @@ def _distinct(recordings: list[Recording]) -> list[Recording]:
 
 def _with_labels(recordings: list[Recording], notes: list[Note]) -> list[Recording]:
     label_files = {
-        path: LabelFile.read(Path(path)) for path in {r.options.labels for r in recordings} if path
+        (path, start): with_video_starts(LabelFile.read(Path(path)), start)
+        if start
+        else LabelFile.read(Path(path))
+        for path, start in {(each.options.labels, each.options.video_start) for each in recordings}
+        if path
     }
     people = {id_key(recording.person): recording.person for recording in recordings}
-    for path, file in label_files.items():
+    for (path, _), file in label_files.items():
         strangers = [rows[0].person for key, rows in file.by_person.items() if key not in people]
         if "" in file.by_person and len(people) > 1:
             line = file.by_person[""][0].line
@@ -140,7 +145,7 @@ def _with_labels(recordings: list[Recording], notes: list[Note]) -> list[Recordi
         notes.append(warning(text))
     for index, recording in enumerate(recordings):
         if recording.options.labels:
-            file = label_files[recording.options.labels]
+            file = label_files[recording.options.labels, recording.options.video_start]
             recordings[index] = replace(
                 recording, labels=file.of(recording.person) if recording.named else file
             )
