@@ -33,7 +33,7 @@ def shell(script, folder):
 @pytest.fixture(scope="module")
 def demonstrated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    return folder, shell(f"XDG_CACHE_HOME={shlex.quote(str(folder / 'cache'))} movekin demo", folder)
+    return folder, shell(f"XDG_CACHE_HOME={shlex.quote(str(folder / 'cache'))} movekin demo 2>&1", folder)
 
 
 @pytest.fixture
@@ -43,18 +43,22 @@ def folder(demonstrated, tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_the_demo_recognises_a_real_new_person(demonstrated, folder):
-    cold, adapted = (
-        float(re.search(rf"default +{s} +([\d.]+)", demonstrated[1])[1]) for s in ("cold", "adapted")
-    )
-    assert 85 < cold < adapted
+@pytest.mark.parametrize(("setting", "percent"), {"cold": 88.6, "adapted": 95.0}.items())
+def test_accuracy_on_the_demo_study_stays_within_two_points(demonstrated, setting, percent):
+    """On real people who were held out. After a gain, raise the figure, so that it guards the gain too."""
+    found = float(re.search(rf"default +{setting} +([\d.]+)", demonstrated[1])[1])
+    assert abs(found - percent) < 2
+
+
+def test_the_demo_recognises_a_real_new_person(folder):
     (timeline,) = movekin.predict("movekin-demo/shoulder.movekin", "movekin-demo/new-person.csv").timelines
     assert (timeline.activity == timeline.labels.at(timeline.start + 2.5)).mean() > 0.9
     assert len(list(folder.glob("movekin-demo/*.html"))) == 2
 
 
 def test_the_demo_counts_two_sets_of_twenty_on_one_screen(demonstrated):
-    assert len(demonstrated[1].splitlines()) <= 24
+    assert len([line for line in demonstrated[1].splitlines() if not line.endswith(" done.")]) <= 24
+    assert "Found" not in demonstrated[1]
     assert int(re.search(r"^abduction .* (\d+)$", demonstrated[1], re.MULTILINE)[1]) == pytest.approx(
         40, abs=2
     )

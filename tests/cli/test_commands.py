@@ -101,3 +101,9 @@ def test_help_and_predict_load_no_library_that_they_can_do_without(model_file, t
     assert not imported_by("--help") & {"numpy", "polars", "rich"}
     heavy = {"scipy", "sklearn", "torch", "ot", "pandas", "plotly", "distributed"}
     assert not imported_by("predict", model_file, write(tmp_path / "ann.csv", day())) & heavy
+
+
+@pytest.mark.parametrize("line", ["inspect STUDY", "teach MODEL STUDY -o NEW"])
+def test_a_command_that_draws_nothing_at_random_refuses_a_seed(command, line):
+    status, _, notes = command(*line.split(), "--seed", 1)
+    assert (status, "No such option" in notes) == (2, True)

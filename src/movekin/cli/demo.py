@@ -1,5 +1,6 @@
 """`demo`."""
 
+import logging
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +10,7 @@ import typer
 import movekin
 from movekin.cli.options import SEED, taking
 from movekin.cli.predict import say_frame
-from movekin.cli.shell import say, say_table
+from movekin.cli.shell import log, say, say_table
 from movekin.report.tables import score_table
 
 
@@ -21,7 +22,9 @@ def demo(
     ] = Path("movekin-demo"),
     **options: Any,
 ) -> None:
-    """Evaluate, train and predict on a real study of shoulder exercises. It needs no network."""
+    """Evaluate, train and predict on a real study. It needs no network."""
+    if log.level == logging.INFO:  # the notes of three commands would not fit the screen
+        log.setLevel(logging.WARNING)
     done = movekin.demo(output, **options)
     evaluating, training, predicting = (f"\n$ {shlex.join(command)}" for command in done.commands)
     say(done.credit)

@@ -66,7 +66,7 @@ def evaluate(
     report: Report = None,
     **options: Any,
 ) -> None:
-    """Say how well a method, or a model, recognises people whom it has never seen."""
+    """Score a method, or a model, on people whom it has never seen."""
     for name in options.keys() & {"sensors", "columns"}:
         options[name] = [names.split(",") for names in options[name]]
     options |= {
@@ -84,28 +84,29 @@ def evaluate(
 
 def show_evaluation(evaluation: "Evaluation") -> None:
     protocol = evaluation.protocol
-    say(f"{who_was_scored(protocol)}. Percent of windows, as a mean over people.")
-    say(f"Of {protocol.windows:,} windows, {protocol.unlabelled:,} have no label and are not scored.")
+    say(f"{who_was_scored(protocol)}; {protocol.windows:,} windows.")
+    if protocol.unlabelled:
+        say(f"Not scored: {protocol.unlabelled:,} with no label.")
     if protocol.copied:
-        say(f"Nor are {protocol.copied:,} whose signal is also in another person's recording.")
+        say(f"Not scored: {protocol.copied:,} whose signal is also in another person's recording.")
     if protocol.seen:
         say(f"Not new to the model, which was trained on or taught them: {', '.join(protocol.seen)}.")
+    if evaluation.continuous:
+        say("\nOver time, in percent, with all people pooled. 'all defaults' is what predict gives:")
+        say_table(*time_table(evaluation.continuous))
+    if evaluation.repetitions:
+        say("\nRepetitions. Error and agreement are over the sets that were found:")
+        say_table(*count_table(evaluation.repetitions))
     sections = {
-        "": evaluation.results,
-        "With a third of each person's classes left out, and from the past only:": evaluation.realistic,
+        "Percent of windows, as a mean over people:": evaluation.results,
+        "With a third of each person's classes left out, and as a stream:": evaluation.realistic,
         "Smoothing, on the continuous recordings:": evaluation.over_time,
         "With unknown on:": evaluation.defaults,
     }
     for title, results in sections.items():
         if results:
-            say(f"\n{title}".rstrip() if title else "")
+            say(f"\n{title}")
             say_table(*score_table(results))
-    if evaluation.continuous:
-        say("\nOver time, against the labels on the clock. All people are pooled.")
-        say_table(*time_table(evaluation.continuous))
-    if evaluation.repetitions:
-        say("\nRepetitions. Error and agreement are over the sets that were found.")
-        say_table(*count_table(evaluation.repetitions))
     if protocol.variants:
         say("\nThe scores of each class are in --json and --report.")
     else:
@@ -115,8 +116,8 @@ def show_evaluation(evaluation: "Evaluation") -> None:
 def _show_classes(evaluation: "Evaluation") -> None:
     say(f"\n{AGREEMENT}")
     for method in evaluation.protocol.learners:
-        say(f"\nEach class, by {method}:")
+        say(f"\nEach class by window ({method}):")
         say_table(*class_table([r for r in evaluation.results + evaluation.defaults if r.method == method]))
         for scores in [each for each in evaluation.continuous if each.method == method][-1:]:
-            say(f"\nEach class on the clock, by {method} ({scores.setting}):")
+            say(f"\nEach class over time ({method}, {scores.setting}):")
             say_table(*class_time_table(scores))

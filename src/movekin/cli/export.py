@@ -27,7 +27,7 @@ def export(
     small: Annotated[bool, typer.Option("--small", help="Store most weights in 5 or 8 bits.")] = False,
     **options: Any,
 ) -> None:
-    """Write a model as ONNX or C, from raw samples to answers, for a device."""
+    """Write a model as ONNX or C, for a device. It goes from raw samples to answers."""
     from movekin.notes import listing
 
     done = movekin.export(model, output, to=to, small=small, **options)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import movekin
-from movekin.cli.options import READING, RUNNING, SEED, Report, taking
+from movekin.cli.options import READING, RUNNING, Report, taking
 from movekin.cli.reporting import reported
 from movekin.cli.shell import say, say_table
 from movekin.notes import listing
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 60
 
 
-@taking(*READING, *RUNNING, needless=SEED)
+@taking(*READING, *RUNNING)
 def inspect(
     study: Annotated[
         list[Path], typer.Argument(metavar="STUDY...", help="A folder of recordings, files, or a model.")
@@ -34,7 +34,7 @@ def inspect(
     report: Report = None,
     **options: Any,
 ) -> None:
-    """Show what a study holds, and what is wrong with it; or what a model knows and needs."""
+    """Describe a study and its faults, or a model."""
     from movekin.workflows.describe import ModelDescription
 
     found = reported(partial(movekin.inspect, study, output, **options), report, output)

@@ -38,7 +38,7 @@ def train(
     say(f"It knows: {', '.join(model.classes)}.")
 
 
-@taking(*AXES, *READING, needless=SEED)
+@taking(*AXES, *READING)
 def teach(
     model: ModelFile,
     study: Annotated[
@@ -47,6 +47,6 @@ def teach(
     output: ModelOutput,
     **options: Any,
 ) -> None:
-    """Add a person's labelled examples to a model, of known or new activities."""
+    """Add labelled examples to a model. They may be of known or new activities."""
     taught = movekin.teach(model, study, output, **options)
     say(f"Wrote {output}. It knows: {', '.join(taught.classes)}.")

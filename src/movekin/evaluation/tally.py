@@ -36,6 +36,13 @@ class Reference:
     def people(self) -> list[str]:
         return sorted(set(self.windows.person[self.scored]))
 
+    def uncopied(self, recording: tuple[str, str], bouts: Bouts) -> np.ndarray:
+        """Which of a recording's labelled bouts share no time with a copy of another person's signal."""
+        windows, rows = self.windows, np.flatnonzero(self.copied)
+        rows = rows[(windows.person[rows] == recording[0]) & (windows.recording[rows] == recording[1])]
+        begun = np.searchsorted(np.sort(windows.start[rows]), bouts.end)
+        return begun == np.searchsorted(np.sort(windows.end[rows]), bouts.start, side="right")
+
 
 def in_study_order(
     parts: list[FoldAnswers], groups: list[tuple[str, ...]], person: np.ndarray
@@ -88,9 +95,8 @@ class Tally:
         """On the continuous recordings."""
         reference = self.reference
         usable = reference.continuous & reference.scored
-        labels = {
-            n: reference.labels[n] for n, rows in reference.windows.by_recording() if usable[rows].any()
-        }
+        names = [name for name, rows in reference.windows.by_recording() if usable[rows].any()]
+        labels = {n: reference.labels[n][reference.uncopied(n, reference.labels[n])] for n in names}
         found = defaultdict[tuple[str, str], dict](dict)
         for method, answers in self.answers.items():
             for setting, person, recording, bouts in answers.bouts:
@@ -100,7 +106,10 @@ class Tally:
         return [replace(TimeScores.of(*key, pairs), variant=self.variant) for key, pairs in found.items()]
 
     def repetitions(self) -> list[CountScores]:
-        true, found = self.reference.sets, []
+        true, found = {}, []
+        for name, sets in self.reference.sets.items():
+            if (kept := self.reference.uncopied(name, sets.bouts)).any():
+                true[name] = Sets(sets.bouts[kept], sets.counts[kept])
         for method, answers in self.answers.items():
             if pairs := {(p, r): (true[p, r], given) for p, r, given in answers.sets if (p, r) in true}:
                 found.append(replace(CountScores.of(method, DEFAULTS, pairs), variant=self.variant))

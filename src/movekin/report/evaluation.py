@@ -45,7 +45,7 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
             "Percent of each label's windows, as a mean over the people who did it. The diagonal is recall.",
             [(f"{result.name}, {result.setting}", confusion_chart(result)) for result in results],
             folded={
-                f"Each class, by {name}": class_table(
+                f"Each class: {name}": class_table(
                     [*own, *(r for r in evaluation.defaults if r.name == name)]
                 )
                 for name, own in by_method.items()
@@ -54,7 +54,7 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
         _agreement(evaluation),
         Section(
             "The embedding",
-            "A sample of these people's windows, coloured by label, in a plane that parts the "
+            "A sample of these people's windows, coloured by label, in a plane that separates the "
             "classes. Classes that overlap here may lie apart in other directions. After adaptation, "
             "each window is moved by as much as its person was found to differ from the others.",
             [(name, map_chart(embedding, colours)) for name, embedding in evaluation.maps.items()],
@@ -65,12 +65,13 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
         "Some classes: a third of each person's classes, drawn at random, are left out of their day. Stream: "
         "each window is judged from the past only, in the order of the recordings."
     )
-    sections.insert(1, Section("As people come", text, tables=[score_table(evaluation.realistic)]))
+    sections.insert(1, Section("Label shift and streaming", text, tables=[score_table(evaluation.realistic)]))
     if evaluation.continuous:
         text = (
-            "Continuous recordings against the labels on the clock, with all people pooled. 'All defaults' "
-            "is what predict gives. A bout is found if one of its class overlaps it by more than half of "
-            "their union. Where there is a class for rest, unknown counts as rest, whose bouts do not count."
+            "Continuous recordings against the labels on the clock, in percent, with all people pooled. 'All "
+            "defaults' is what predict gives. A bout is found if one of its class overlaps it by more than "
+            "half of their union. Where there is a class for rest, unknown counts as rest, whose bouts do "
+            "not count."
         )
         sections.insert(0, Section("Over time", text, tables=[time_table(evaluation.continuous)]))
     if evaluation.repetitions:
@@ -85,10 +86,7 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
         "Methods", "", quotation=methods_paragraph(evaluation), hint="Click the paragraph to select it."
     )
     summary = f"{who_was_scored(protocol)}; {len(labels)} classes; {results[0].windows:,} windows scored."
-    seen = f"Not new to the model, which was trained on or taught them: {', '.join(protocol.seen)}."
-    return Report(
-        "Evaluation", summary, [*sections, methods], evaluation.inputs, [seen] * bool(protocol.seen)
-    )
+    return Report("Evaluation", summary, [*sections, methods], evaluation.inputs, evaluation.warnings)
 
 
 def _agreement(evaluation: "Evaluation") -> Section:
@@ -113,7 +111,7 @@ def _agreement(evaluation: "Evaluation") -> Section:
         "Bland-Altman plots of the time in each class. Each dot is a person, the solid line is the bias, and "
         f"the dashed lines are its limits. {' '.join(AGREEMENT.split())}",
         charts,
-        folded={f"Each class, by {name}": class_time_table(scores) for name, scores in on_the_clock.items()},
+        folded={f"Each class: {name}": class_time_table(scores) for name, scores in on_the_clock.items()},
         hint="The scores by window are in the tables under Confusion.",
     )
 

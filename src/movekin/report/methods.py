@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from movekin.workflows.evaluating.result import Evaluation, Protocol
 
 DESCRIPTIONS = {
-    "default": "a shrinkage linear discriminant",
-    "knn": "nearest neighbours",
+    "default": "shrinkage linear discriminant analysis, combined with a multilayer perceptron where that "
+    "improved accuracy on held-out training people",
+    "knn": "k-nearest neighbours",
     "siamese": "a Siamese network",
     "triplet": "a triplet network",
     "matching": "a matching network",
@@ -37,12 +38,12 @@ def first_windows(protocol: "Protocol") -> str:
 def methods_paragraph(evaluation: "Evaluation") -> str:
     protocol, results = evaluation.protocol, evaluation.results
     program, *libraries = (f"{name} {version}" for name, version in protocol.versions.items())
-    settings = ["cold (each window judged alone)"]
+    settings = ["cold (subject-independent: each window judged alone)"]
     if any(result.setting == "adapted" for result in results):
-        settings.append("adapted (using the person's unlabelled windows, in no order)")
+        settings.append("adapted (unsupervised adaptation to the person's unlabelled windows, in no order)")
     if protocol.shots:
         settings.append(
-            f"taught (also given {first_windows(protocol)}; windows that shared time with those given were "
+            f"taught (few-shot: also given {first_windows(protocol)}; windows that overlapped those were "
             "not scored)"
         )
     cutting = (
@@ -51,7 +52,10 @@ def methods_paragraph(evaluation: "Evaluation") -> str:
         if protocol.window
         else "Each row was one window"
     )
-    unscored = {"had no label": protocol.unlabelled, "also stood in another person's data": protocol.copied}
+    unscored = {
+        "had no label": protocol.unlabelled,
+        "were duplicated in another person's data": protocol.copied,
+    }
     unscored["were of people who were only trained on"] = protocol.training_only
     left_out = [f"{count:,} that {reason}" for reason, count in unscored.items() if count]
     sentences = [
@@ -81,7 +85,38 @@ def methods_paragraph(evaluation: "Evaluation") -> str:
             if result.name == name
         ]
         sentences.append(f"The accuracy of “{name}” was {_joined(scores)}.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *_with_defaults(evaluation)])
+
+
+def _with_defaults(evaluation: "Evaluation") -> list[str]:
+    """What `predict` gives: by window, over time, and in repetitions."""
+    sentences = [
+        f"With rejection of unknown movement, counted as wrong, the accuracy of “{each.name}” was "
+        f"{percent(each.accuracy)}% ({' to '.join(map(percent, each.interval))})."
+        for each in evaluation.defaults
+    ]
+    if over_time := [each for each in evaluation.continuous if each.setting == "all defaults"]:
+        sentences.append(
+            f"Continuous recordings ({over_time[0].minutes:,.0f} labelled minutes) were also scored over "
+            "time, pooled over people, with adaptation, rejection and smoothing by a hidden Markov model. A "
+            "bout counted as found at an intersection over union above 0.5."
+        )
+    for each in over_time:
+        edges = "" if each.edge_error is None else f", and a median edge error of {each.edge_error:.2f} s"
+        sentences.append(
+            f"“{each.name}” was right for {percent(each.time_right)}% of the time, with a macro F1 of "
+            f"{percent(each.macro_f1)}%, a bout F1 of {percent(each.bout_f1)}%{edges}."
+        )
+    for counts in evaluation.repetitions:
+        error = (
+            ""
+            if counts.mean_error is None
+            else f", and counted those with a mean absolute error of {counts.mean_error:.2f} repetitions"
+        )
+        sentences.append(
+            f"“{counts.name}” found {percent(counts.found)}% of {counts.sets:,} labelled sets{error}."
+        )
+    return sentences
 
 
 def _cross_validation(protocol: "Protocol") -> list[str]:
@@ -103,8 +138,8 @@ def _method(protocol: "Protocol", name: str) -> str:
     settings = protocol.learners[name]
     if name in protocol.estimators:
         return f"{settings} on {protocol.estimators[name]}"
-    if name in DESCRIPTIONS:
-        return f"{DESCRIPTIONS[name]} ({settings.partition('(')[2][:-1]})"
+    if description := DESCRIPTIONS.get(protocol.builtin[name]):
+        return f"{description} ({settings.partition('(')[2][:-1]})"
     return f"movekin's {settings}"
 
 

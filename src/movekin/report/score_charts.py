@@ -54,7 +54,9 @@ def accuracy_chart(results: Sequence["Result"]) -> Chart:
         for result in (result for result in results if result.setting == setting):
             rows.append((len(names), result))
             dots.append(_people_dots(result, len(names)))
-            notes.append({"text": _verdict(result), "y": len(names), "x": 1, "xanchor": "left", "xshift": 8})
+            notes.append(
+                {"text": _score_text(result), "y": len(names), "x": 1, "xanchor": "left", "xshift": 8}
+            )
             names.append(result.name)
     mean, low, high = 100 * np.array([(result.accuracy, *result.interval) for _, result in rows]).T
     means = {
@@ -67,7 +69,7 @@ def accuracy_chart(results: Sequence["Result"]) -> Chart:
     }
     worst = min(low.min(), *(dot["x"].min() for dot in dots))
     left = max(90, *(8 * len(result.setting) for result in results))  # notes do not widen the margins
-    right = max(10 + 6.3 * len(_verdict(result)) for result in results)
+    right = max(10 + 6.3 * len(_score_text(result)) for result in results)
     return chart(
         [*dots, means],
         70 + 34 * len(names),
@@ -91,7 +93,7 @@ def _people_dots(result: "Result", row: int) -> Json:
     }
 
 
-def _verdict(result: "Result") -> str:
+def _score_text(result: "Result") -> str:
     text = f"<b>{percent(result.accuracy)}</b> ({'–'.join(map(percent, result.interval))})"  # noqa: RUF001
     if test := result.comparison:
         chance = "p &lt; 0.001" if test.p_value < 0.001 else f"p = {test.p_value:.2g}"

@@ -1,6 +1,7 @@
 """`evaluate`: how well a method, or a fixed model, does for people whom it has never seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from movekin.errors import InputError
@@ -9,18 +10,20 @@ from movekin.output_types import Output
 from movekin.workflows.cache import Cache
 from movekin.workflows.evaluating.cross_validation import CrossValidation
 from movekin.workflows.evaluating.fixed import validate
-from movekin.workflows.evaluating.methods import choose_methods
+from movekin.workflows.evaluating.methods import Builtin, by_name, choose_methods
 from movekin.workflows.evaluating.result import Evaluation, write_json
 from movekin.workflows.evaluating.scoring import Resuming
 from movekin.workflows.evaluating.variants import Variants, alternatives
+from movekin.workflows.log import keeping_warnings
 from movekin.workflows.outputs import Place, check_outputs, inputs_of
 from movekin.workflows.runner import Runner
 from movekin.workflows.train import LEARNING, split_options
 
 
+@keeping_warnings
 def evaluate(
     study: Any,
-    method: str | Sequence[str] | Mapping[str, Any] | None = None,
+    method: Any = None,
     *,
     model: Model | Place | None = None,
     shots: int = 0,
@@ -39,8 +42,9 @@ def evaluate(
 ) -> Evaluation:
     """Leave out one person at a time, or each of the `folds`, and score each method on them.
 
-    `method` is a name, a list of names, or a dict whose values may be scikit-learn classifiers too. Those
-    get features or, if `raw` names them, the signal. With `model`, that is scored and nothing is trained.
+    `method` is the name of one of movekin's, a scikit-learn classifier, a list of these, or a dict that
+    names each. A classifier gets features or, if `raw` names it, the signal. With `model`, that is scored
+    and nothing is trained.
 
     A list for `window` or `resample`, or a list of lists for `sensors` or `columns`, compares them on the
     same people. `drop_each` compares leaving out each sensor, or each channel of the only one.
@@ -57,14 +61,22 @@ def evaluate(
     reading = {name: value for name, value in options.items() if name not in LEARNING}
     work = Resuming(Runner(jobs, scheduler), Cache.at(cache))
     if model is None:
-        methods = choose_methods(method, raw, any_orientation, seed, learning)
+        methods = choose_methods(by_name(method), raw, any_orientation, seed, learning)
         variants = Variants.open(study, reading, resample, drop_each)
         inputs = tuple({path for read in variants.reads for path in inputs_of(read.study)})
         check_outputs({Output.SCORES: json}, inputs)
         with work.runner:
             evaluation = CrossValidation(methods, folds, shots, calibration, seed, work)(variants, inputs)
+        builtin = {name: each.method for name, each in methods.items() if isinstance(each, Builtin)}
+        evaluation = replace(evaluation, protocol=replace(evaluation.protocol, builtin=builtin))
     else:
-        training = {"method": method or None, "folds": folds, "resample": resample, "raw": raw, **learning}
+        training = {
+            "method": by_name(method) or None,
+            "folds": folds,
+            "resample": resample,
+            "raw": raw,
+            **learning,
+        }
         flags = {"calibration": calibration, "any_orientation": any_orientation, "drop_each": drop_each}
         given = [name for name, value in training.items() if value is not None]
         reading = _beside_a_model([*given, *filter(flags.get, flags)], reading)

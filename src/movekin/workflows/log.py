@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from movekin.notes import Note
+from movekin.notes import Note, counted
 
 ALIKE = 3
 Arguments = ParamSpec("Arguments")
@@ -49,4 +49,6 @@ def log_notes(notes: Iterable[Note]) -> None:
         counts[sort] += 1
         log.log(logging.DEBUG if counts[sort] > ALIKE else note.level, "%s", note.text)
     if hidden := counts - Counter(dict.fromkeys(counts, ALIKE)):
-        log.log(max(hidden)[0], "And %d more notes like these, which --verbose shows.", hidden.total())
+        log.log(
+            max(hidden)[0], "And %s like these, which --verbose shows.", counted(hidden.total(), "more note")
+        )

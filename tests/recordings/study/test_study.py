@@ -207,3 +207,21 @@ def test_labels_may_call_people_as_the_layout_does_or_as_predict_did(tmp_path):
             each.person for each in open_study(study, ReadOptions(labels=str(labels))).recordings
         ] == people
     assert as_predicted == ["p1/monday", "p2/monday"]
+
+
+def test_the_summary_says_when_files_stand_for_people(tmp_path):
+    folder(tmp_path, "ann/monday.csv", "ann/tuesday.csv")
+    assert "Each is taken for a person" in open_study(tmp_path, loose=True).notes[0].text
+    named = open_study(tmp_path, ReadOptions.of(person="ann"), loose=True)
+    assert named.notes[0].text == "Found 1 person, 2 files."
+
+
+def test_the_summary_counts_no_file_name_as_an_activity_beside_a_column_of_labels(tmp_path):
+    for person in "p1", "p2":
+        write(tmp_path / person / "visit.csv", walk().with_columns(activity=pl.lit("walk")))
+    assert open_study(tmp_path).notes[0].text == "Found 2 people, 2 files."
+
+
+def test_a_flat_folder_is_told_the_layout_that_it_needs(tmp_path):
+    with pytest.raises(InputError, match=r"that is '\{person\}\.csv'"):
+        open_study(folder(tmp_path, "ann.csv", "bob.csv"))

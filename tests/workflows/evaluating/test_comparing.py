@@ -181,3 +181,17 @@ def test_no_public_name_is_hidden_by_a_module():
 def test_what_cannot_be_compared_is_refused(study, options, cause):
     with pytest.raises(movekin.InputError, match=cause):
         movekin.evaluate(study, **options)
+
+
+def test_an_estimator_that_no_dict_names_goes_by_its_class(study):
+    alone = movekin.evaluate(study, KNeighborsClassifier(1), folds=2)
+    listed = movekin.evaluate(study, ["knn", KNeighborsClassifier(1)], folds=2)
+    assert list(cold(listed)) == ["knn", "KNeighborsClassifier"]
+    assert cold(alone)["KNeighborsClassifier"].people == cold(listed)["KNeighborsClassifier"].people
+    with pytest.raises(movekin.InputError, match="Two methods would be called KNeighborsClassifier"):
+        movekin.evaluate(study, [KNeighborsClassifier(1), KNeighborsClassifier(3)])
+
+
+def test_the_methods_paragraph_describes_a_method_whatever_it_is_called(study):
+    paragraph = movekin.draw(movekin.evaluate(study, {"default": "knn"}, folds=2)).sections[-1].quotation
+    assert "“default”, k-nearest neighbours" in paragraph

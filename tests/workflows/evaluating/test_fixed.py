@@ -135,3 +135,24 @@ def test_folds_count_too_and_only_evaluate_minds_a_count_that_is_no_number(tmp_p
     assert len(movekin.windows(study, labels=vague)) == 48
     with pytest.raises(movekin.InputError, match="'28-30' repetitions in line 3"):
         movekin.evaluate(study, labels=vague)
+
+
+def test_copied_signal_is_not_scored_over_time_and_the_report_says_so(model):
+    own = day(51, seconds=30).with_columns(person=pl.lit("bo"))
+    copier = day(52, seconds=30).with_columns(person=pl.lit("cy"))
+    study = pl.concat([own, own.head(750).with_columns(person=pl.lit("cy")), copier[750:]])
+    evaluation = movekin.evaluate(study, model=model)
+    scores = evaluation.continuous[-1]
+    assert "lie" not in [each.name for each in scores.classes]
+    assert 2 <= scores.minutes <= 3
+    assert ["duplicated" in warning for warning in movekin.draw(evaluation).warnings] == [True]
+
+
+def test_the_terminal_and_the_methods_paragraph_give_what_predict_would(command, model_file, new, tmp_path):
+    output = command("evaluate", write(tmp_path / "new.csv", new), "--model", model_file)[1]
+    assert output.index("time right") < output.index("worst person")
+    assert "Not scored" not in output
+    evaluation = movekin.evaluate(new, model=model_file)
+    scores, paragraph = evaluation.continuous[-1], movekin.draw(evaluation).sections[-1].quotation
+    assert f"right for {scores.time_right:.1%} of the time" in paragraph
+    assert f"a bout F1 of {scores.bout_f1:.1%}" in paragraph

@@ -108,8 +108,9 @@ def nothing_fits(source: Path, paths: list[Path], layout: Layout | None) -> Inpu
     likely = [path for path in paths if readable(path)] or paths
     shown = [path.relative_to(source).as_posix() if path != source else str(path) for path in likely]
     flat = not layout and all(path.parent == source and readable(path) for path in likely)
+    each = f" If each file is one person's, that is '{{person}}{split_suffix(name_of(likely[0]))[1]}'."
     return (FlatFolderError if flat else InputError)(
         f"No file in {source} fits the layout {layout.pattern if layout else DEFAULT}. It holds "
         f"{listing(shown[:: max(1, len(shown) // 4)], 5)}. Describe such paths with --layout, using "
-        "{person}, {activity}, {sensor}, {take} and *."
+        "{person}, {activity}, {sensor}, {take} and *." + (each if flat else "")
     )

@@ -69,7 +69,9 @@ def open_study(
     refuse_unused(request.given, readings_of(recordings, sensors), narrowed=bool(sensors))
     found = [selection.settings for selection in selections if selection.settings]
     found += [path for selection in selections for file in selection.files for path in files_of(file.path)]
-    return Study(tuple(recordings), recordings[0].options, (_summary(recordings), *notes), tuple(found))
+    return Study(
+        tuple(recordings), recordings[0].options, (_summary(recordings, sensors), *notes), tuple(found)
+    )
 
 
 def _find(
@@ -152,12 +154,18 @@ def _with_labels(recordings: list[Recording], notes: list[Note]) -> list[Recordi
     return recordings
 
 
-def _summary(recordings: list[Recording]) -> Note:
-    found = []
+def _summary(recordings: list[Recording], sensors: Sequence[Sensor]) -> Note:
+    """The first table shows whether columns take the place of what the paths say."""
+    first = next(readings_of(recordings[:1], sensors), None) if recordings[1:] else None
+    found, by_path = [], not (first and first.roles.label)
     if all(recording.named for recording in recordings):
         found.append(counted(len({recording.person for recording in recordings}), "person", "people"))
-    if activities := {key_of(r.rename(r.activity)) for r in recordings if r.activity and not r.labels} - {""}:
+    activities = {key_of(r.rename(r.activity)) for r in recordings if r.activity and not r.labels} - {""}
+    if activities and by_path:
         found.append(counted(len(activities), "activity", "activities"))
     files = {source.path for recording in recordings for source in recording.sources if source.path}
     found.append(counted(len(files), "file") if files else counted(len(recordings), "table"))
-    return info(f"Found {', '.join(found)}.")
+    text = f"Found {', '.join(found)}."
+    if files and first and not first.roles.person and not any(each.named for each in recordings):
+        text += " Each is taken for a person of its own. Say who is who with --layout or --person."
+    return info(text)

@@ -68,7 +68,7 @@ def _tally(model: Model, opened: Study, shots: int, seed: int, work: Resuming) -
     require_labels(cases, loaded, opened)
     examples = first_windows(cases, shots)
     reference = reference_of(loaded, examples, study_name(opened))
-    _tell_of_classes(model, reference, study_name(opened))
+    _check_classes(model, reference, study_name(opened))
     unnamed = sorted({account.person for account in loaded.accounts.values() if not account.named})
     seen = _seen(model, reference.people, unnamed)
 
@@ -81,7 +81,7 @@ def _tally(model: Model, opened: Study, shots: int, seed: int, work: Resuming) -
 
 
 def _with_rest_of(model: Model, loaded: Loaded) -> Loaded:
-    """With the labels' word for rest, such as `other`, given way to the model's."""
+    """With any label for rest, such as `other`, renamed to the model's class for rest."""
     own = next(filter(is_rest, model.classes), None)
     labels = {name for bouts in loaded.labels.values() for name in bouts.activity}
     if not own or not (rests := sorted(filter(is_rest, labels - set(model.classes)))):
@@ -113,7 +113,7 @@ def _seen(model: Model, people: list[str], unnamed: list[str]) -> list[str]:
     return seen
 
 
-def _tell_of_classes(model: Model, reference: Reference, study: str) -> None:
+def _check_classes(model: Model, reference: Reference, study: str) -> None:
     labels = set(reference.windows.label[reference.scored])
     strange, known = sorted(labels - set(model.classes)), listing(model.classes, 20)
     if len(strange) == len(labels):

@@ -45,19 +45,33 @@ class Estimator:
 Method = Builtin | Estimator
 
 
+def by_name(method: Any) -> dict[str, Any]:
+    """Unless a dict names them, movekin's methods go by their own names, and estimators by their class's."""
+    if isinstance(method, Mapping):
+        if strange := [name for name in method if not isinstance(name, str) or not name]:
+            raise InputError(f"A method cannot be called {strange[0]!r}. Give each a name, as text.")
+        return dict(method)
+    named: dict[str, Any] = {}
+    for each in method if isinstance(method, list | tuple) else [] if method is None else [method]:
+        name = each if isinstance(each, str) else getattr(each, "__name__", type(each).__name__)
+        if named.setdefault(name, each) != each:
+            raise InputError(
+                f"Two methods would be called {name}. Name each, as in method={{'a': ..., 'b': ...}}."
+            )
+    return named
+
+
 def choose_methods(
-    method: str | Sequence[str] | Mapping[str, Any] | None,
+    method: dict[str, Any],
     raw: str | Sequence[str] | None,
     any_orientation: bool,
     seed: int,
     options: dict[str, Any],
 ) -> dict[str, Method]:
     """By the name under which each is scored. `options` are those of learning."""
-    if not isinstance(method, Mapping) or not method:
-        method = {name: name for name in _listed(method) or ["default"]}
-    if strange := [name for name in method if not isinstance(name, str) or not name]:
-        raise InputError(f"A method cannot be called {strange[0]!r}. Give each a name, as text.")
-    builtin, on_signal = [each for each in method.values() if isinstance(each, str)], _listed(raw)
+    method = method or {"default": "default"}
+    builtin = [each for each in method.values() if isinstance(each, str)]
+    on_signal = [raw] if isinstance(raw, str) else raw or []
     for name in (name for name in on_signal if isinstance(method.get(name, ""), str)):
         raise InputError(
             f"raw= names '{name}', which is no estimator in method=. Correct it, or leave it out."
@@ -80,10 +94,6 @@ def choose_methods(
     if shared != "default" and all(isinstance(each, Estimator) and each.raw for each in methods.values()):
         raise InputError("features= and any_orientation= do nothing to raw windows. Leave them out.")
     return methods
-
-
-def _listed(names: str | Sequence[str] | Mapping[str, Any] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
 
 
 def _estimator(name: str, estimator: Any, features: str, raw: bool, seed: int) -> Estimator:

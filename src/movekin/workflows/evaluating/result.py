@@ -42,6 +42,7 @@ class Protocol:
     versions: dict[str, str]
     held_out: list[tuple[str, ...]] = field(default_factory=list)  # the people of each fold
     variants: list[str] = field(default_factory=list)  # what differs in each, if several are compared
+    builtin: dict[str, str] = field(default_factory=dict)  # which of movekin's methods each name stands for
     estimators: dict[str, str] = field(default_factory=dict)  # what each method of the user's was given
     model: str | None = None  # a fixed model's file, or "in memory"
     seen: list[str] = field(default_factory=list)  # people whom that model was trained on or taught
@@ -78,6 +79,7 @@ class Evaluation:
     recipe: FeatureSet  # of the first variant
     classes: tuple[str, ...]  # as `train` would learn them
     inputs: tuple[Path, ...]
+    warnings: tuple[str, ...] = ()  # as they were logged
 
     @classmethod
     def of(
