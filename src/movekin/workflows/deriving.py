@@ -10,6 +10,7 @@ from movekin.errors import InputError
 from movekin.features.cases import Cases
 from movekin.features.feature_set import FeatureSet
 from movekin.features.raw import RawSet
+from movekin.notes import listing
 from movekin.recordings.study.study import Study
 from movekin.vocabulary.sensor import RATE_TOLERANCE, Kind, Sensor
 from movekin.windowing.condition import Condition
@@ -39,22 +40,37 @@ def narrowed(loaded: Loaded, channels: Mapping[str, tuple[str, ...]]) -> Loaded:
         described.append(recipe.describe(signal))
     features, conditions = map(np.concatenate, zip(*described, strict=True))
 
-    def anew(cases: Cases) -> Cases:
+    def with_new_features(cases: Cases) -> Cases:
         condition = np.where(cases.condition == Condition.FAULTY, cases.condition, conditions[cases.number])
         return replace(cases, features=features[cases.number], condition=condition)
 
     return replace(
-        loaded, recipe=recipe, labelled=anew(loaded.labelled), blind=anew(loaded.blind), signals=signals
+        loaded,
+        recipe=recipe,
+        labelled=with_new_features(loaded.labelled),
+        blind=with_new_features(loaded.blind),
+        signals=signals,
     )
 
 
-def at_rate(study: Study, loaded: Loaded, rate: float | None, runner: Runner) -> Loaded:
-    """As if no sensor had been faster than `rate`."""
+def at_rate(study: Study, loaded: Loaded, rate: float | None, runner: Runner, blind: bool = True) -> Loaded:
+    """As if no sensor had been faster than `rate`. `blind` is as in `load`."""
     if rate is None:
         return loaded
     _check_rate(loaded, rate)
     sensors = tuple(replace(sensor, rate=min(sensor.rate or rate, rate)) for sensor in loaded.recipe.sensors)
-    return _read_again(study, loaded, replace(loaded.recipe, sensors=sensors), runner)
+    return _read_again(study, loaded, replace(loaded.recipe, sensors=sensors), runner, blind)
+
+
+def refuse_unchanged_rate(recipe: FeatureSet, rate: float | None) -> None:
+    """Features take a sensor at a rate of their own, so `--resample` must be below that."""
+    if rate and all(sensor.rate and sensor.rate <= rate for sensor in recipe.sensors):
+        raise InputError(f"--resample {rate:g} would do nothing, since {rates_of(recipe)}. Give less.")
+
+
+def rates_of(recipe: FeatureSet) -> str:
+    sensors = (f"{s.name} at {s.rate:g} Hz" if s.rate else s.name for s in recipe.sensors)
+    return f"the features are of {listing(sensors)}"
 
 
 def raw_windows(study: Study, loaded: Loaded, rate: float | None, runner: Runner) -> Loaded:
@@ -79,10 +95,12 @@ def _with_only(sensor: Sensor, channels: tuple[str, ...]) -> Sensor:
     return replace(sensor, channels=channels)
 
 
-def _read_again(study: Study, loaded: Loaded, recipe: FeatureSet, runner: Runner) -> Loaded:
+def _read_again(
+    study: Study, loaded: Loaded, recipe: FeatureSet, runner: Runner, blind: bool = True
+) -> Loaded:
     if recipe == loaded.recipe:
         return loaded
-    return with_class_names(load(study, recipe, runner, quiet=True), quiet=True)
+    return with_class_names(load(study, recipe, runner, blind=blind, quiet=True), quiet=True)
 
 
 def _recorded(loaded: Loaded, sensor: Sensor) -> float:

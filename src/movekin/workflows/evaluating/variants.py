@@ -16,7 +16,7 @@ from movekin.recordings.study.study import Study, open_study
 from movekin.vocabulary.names import sensor_key
 from movekin.vocabulary.read_options import FRAME, ReadOptions
 from movekin.vocabulary.sensor import Kind, Sensor
-from movekin.workflows.deriving import at_rate, narrowed, raw_windows
+from movekin.workflows.deriving import at_rate, narrowed, rates_of, raw_windows, refuse_unchanged_rate
 from movekin.workflows.loading import Loaded
 from movekin.workflows.runner import Runner
 from movekin.workflows.train import load_study
@@ -91,10 +91,8 @@ class Variants:
                 loaded = {name: at_rate(study, each, rate, runner) for name, each in whole.items()}
                 first = next(iter(loaded.values()))
                 signal = raw_windows(study, first, rate, runner) if raw else None
-                if rate and not (self.rates[1:] or raw) and first is whole[features[0]]:
-                    raise InputError(
-                        f"--resample {rate:g} would do nothing, since {_rates(first)}. Give less."
-                    )
+                if not (self.rates[1:] or raw):
+                    refuse_unchanged_rate(whole[features[0]].recipe, rate)
                 for choice, sensors in self._choices(given, study, first.recipe.sensors):
                     name = ", ".join([*choice, *differences, *([f"{rate:g} Hz"] if self.rates[1:] else [])])
                     own = {key: narrowed(each, sensors) for key, each in loaded.items()}
@@ -148,10 +146,5 @@ def _refuse_repeat(variants: list[Variant]) -> None:
     if last in earlier:
         raise InputError(
             f"'{variants[earlier.index(last)].name}' and '{variants[-1].name}' are the same: in both, "
-            f"{_rates(variants[-1].first)}. Leave one out."
+            f"{rates_of(variants[-1].first.recipe)}. Leave one out."
         )
-
-
-def _rates(loaded: Loaded) -> str:
-    sensors = (f"{s.name} at {s.rate:g} Hz" if s.rate else s.name for s in loaded.recipe.sensors)
-    return f"the features are of {listing(sensors)}"
