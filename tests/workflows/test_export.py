@@ -228,7 +228,7 @@ def test_it_replaces_only_its_own_unedited_files(model, tmp_path):
     [
         ({"to": "tflite"}, "Choose onnx or c"),
         *(({"to": "c", "rate": rate}, "--rate from 18 to") for rate in (10, -1, np.nan, 1e9)),
-        ({"to": "c", "person": "cy"}, "taught of ann, bo"),
+        ({"to": "c", "person": "cy"}, "examples of ann, bo"),
     ],
 )
 def test_refusals_write_nothing(taught, tmp_path, options, cause):

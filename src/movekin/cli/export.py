@@ -11,11 +11,12 @@ from movekin.cli.shell import say
 
 DEVICE = (
     Shared("rate", float, "HZ", "The rate at which the device samples.  [default: the model's]"),
-    Shared("person", str, "ID", "Fold in what was taught of this person."),
+    Shared("person", str, "ID", "Include this person's taught examples."),
 )
-LEFT_BEHIND = (
-    "Each window is judged alone, as by `predict --no-adapt --no-smooth`. Adapting, smoothing, finding how a "
-    "device is worn, non-wear, and mending units, calibration or gaps do not go along."
+LEFT_OUT = (
+    "Each window is judged alone, as by `predict --no-adapt --no-smooth`. The export leaves out adaptation, "
+    "smoothing, the search for the device's orientation, non-wear, calibration, and the handling of "
+    "units and gaps."
 )
 
 
@@ -41,4 +42,4 @@ def export(
     channels = [f"{c} ({u})" if u else c for c, u in zip(about["channels"], about["units"], strict=True)]
     rows = f"{about['rows']} rows at {about['rate']:g} Hz" if about["rate"] else "one row"
     say(f"It takes {rows} of {listing(channels, 12)}.")
-    say(LEFT_BEHIND)
+    say(LEFT_OUT)

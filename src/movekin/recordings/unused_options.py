@@ -40,6 +40,10 @@ USES: dict[str, tuple[Callable[[ReadOptions, Reading], object], str]] = {
         lambda given, r: not r.recording or key_of(r.recording.person) == key_of(given.person or ""),
         "the keys of the input name other people",
     ),
+    "person_column": (
+        lambda _, r: not (r.recording and r.recording.named),
+        "the layout or the input's keys name the people",
+    ),
     "video_start": (lambda _, r: r.recording and r.recording.options.labels, "there is no --labels"),
     "unlabelled": (
         lambda _, r: r.roles.label or (r.recording and (r.recording.labels or not r.recording.activity)),

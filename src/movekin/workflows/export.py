@@ -43,8 +43,8 @@ def export(
 ) -> Export:
     """Write what `predict(adapt=False, smooth=False)` does, `to` "onnx" (a file) or "c" (a folder).
 
-    `rate` is the device's own, in Hz. `person` folds in what was taught of them. `small` stores most weights
-    in 5 or 8 bits. Adapting, smoothing, the search for a device's orientation and non-wear do not go along.
+    `rate` is the device's own, in Hz. `person` includes their taught examples. `small` stores most weights
+    in 5 or 8 bits. Adapting, smoothing, the search for a device's orientation and non-wear are left out.
     """
     to = to.lower()
     _check_target(to, output)
@@ -118,14 +118,18 @@ def _personal(model: Model, person: str | None) -> Personal:
     personal = Personal.of(model, person or "", named=person is not None)
     taught = listing(sorted(set(model.support.person)))
     if personal.own.any():
-        log.info("What was taught of %s goes along.", model.support.person[personal.own][0])
+        log.info("The export includes the taught examples of %s.", model.support.person[personal.own][0])
     elif person is not None:
         remedy = (
-            f"It was taught of {taught}." if len(model.support) else "Teach it first, or leave --person out."
+            f"It has examples of {taught}."
+            if len(model.support)
+            else "Teach it first, or leave --person out."
         )
-        raise InputError(f"The model was taught nothing of '{person}'. {remedy}")
+        raise InputError(f"The model has no taught examples of '{person}'. {remedy}")
     elif len(model.support):
-        log.info("Of what was taught, only new classes go along. --person folds in one of: %s.", taught)
+        log.info(
+            "The export has the taught classes, but nobody's corrections. Give --person one of: %s.", taught
+        )
     return personal
 
 

@@ -205,6 +205,8 @@ def test_a_videos_start_puts_its_labels_on_a_dated_clock(tmp_path, form):
         (OF_DAY, "11:59:59", {}),
         (dated(walk(30), "%T%.3f", np.datetime64("2024-03-16T00:00:00", "us")), "23:59:59", {}),
         (MARCH_5, "05/03/2024 11:59:59", {}),
+        (MARCH_5, str(45356 + (DAY / 2 - 1) / DAY), {}),
+        (MARCH_5, 1_709_639_999, {"timezone": "UTC"}),
         (MARCH_5, datetime(2024, 3, 5, 11, 59, 59), {}),
         (MARCH_5, "2024-03-05 11:59:59", {"timezone": "Asia/Tokyo"}),
         (MARCH_5, "2024-03-05T02:59:59Z", {"timezone": "Asia/Tokyo"}),

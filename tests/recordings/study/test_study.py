@@ -225,3 +225,35 @@ def test_the_summary_counts_no_file_name_as_an_activity_beside_a_column_of_label
 def test_a_flat_folder_is_told_the_layout_that_it_needs(tmp_path):
     with pytest.raises(InputError, match=r"that is '\{person\}\.csv'"):
         open_study(folder(tmp_path, "ann.csv", "bob.csv"))
+
+
+def sessions(root, people):
+    for path, person in people.items():
+        write(root / path, walk().with_columns(subject=pl.lit(person), activity=pl.lit("walk")))
+    return root
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        {"monday/a.csv": "ann", "monday/b.csv": "bob", "friday/a.csv": "ann", "friday/b.csv": "bob"},
+        {"visit1/a.csv": "ann", "visit2/a.csv": "ann", "visit3/a.csv": "bob", "visit4/a.csv": "bob"},
+    ],
+)
+def test_folders_of_sessions_are_not_taken_for_people(tmp_path, people):
+    with pytest.raises(InputError, match="--person-column 'subject'"):
+        open_study(sessions(tmp_path, people))
+    accounts = read(tmp_path, person_column="subject").accounts
+    assert sorted((each.person, f"{each.recording}.csv") for each in accounts) == sorted(
+        (person, path) for path, person in people.items()
+    )
+    by_folder = {"layout": "{person}/{take}.csv"}
+    assert {each.person for each in read(tmp_path, **by_folder).accounts} == {p[:6] for p in people}
+    with pytest.raises(InputError, match="--person-column would do nothing"):
+        read(tmp_path, person_column="subject", **by_folder)
+
+
+@pytest.mark.parametrize("ids", [(1, 1, 2), (0, 0, 0)], ids=["spelled otherwise", "a placeholder"])
+def test_a_column_that_does_not_contradict_the_folders_leaves_them_as_people(tmp_path, ids):
+    study = open_study(sessions(tmp_path, dict(zip(["p1/a.csv", "p1/b.csv", "p2/a.csv"], ids, strict=True))))
+    assert [each.person for each in study.recordings] == ["p1", "p1", "p2"]

@@ -13,6 +13,7 @@ from movekin.recordings.clock.repair import DAY
 from movekin.recordings.labels.file import LabelFile, Renaming
 from movekin.recordings.labels.sets import LabelledSet
 from movekin.recordings.labels.times import Doubt, LabelTimes, Timebase, label_times
+from movekin.recordings.labels.video_starts import times_from_video
 from movekin.vocabulary.read_options import ReadOptions
 from movekin.vocabulary.spelling import key_of
 
@@ -35,7 +36,8 @@ class Labeller:
             with naming(labels.path):
                 if labels.intervals:
                     base = Timebase(block.clock, block.time.min(), tick, block.sensors[0].rate, of_day)
-                    times = label_times(labels, base, self.options)
+                    read = label_times if labels.intervals[0].video_start is None else times_from_video
+                    times = read(labels, base, self.options)
                     self._refuse_if_shared(block, labels, times)
                     timetable = _timetable(labels, times.times, self.rename)
             self.segments[block.segment] = labels, times, timetable

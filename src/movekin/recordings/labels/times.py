@@ -53,50 +53,6 @@ class LabelTimes(NamedTuple):
 
 
 def label_times(labels: LabelFile, base: Timebase, options: ReadOptions) -> LabelTimes:
-    if labels.intervals[0].video_start is None:
-        return _from_best_columns(labels, base, options)
-    first = labels.intervals[0]
-    if all(
-        span.counts == "sample" or re.search(A_DATE, start)
-        for span, (start, _) in zip(labels.spans, first.times, strict=True)
-    ) or (first.dates[0] and not labels.from_video):
-        raise InputError("gives samples or dates, not times into a video. Leave out --video-start.")
-    origins = _video_starts(labels, base, options)
-    elapsed = _from_best_columns(labels, Timebase(Clock(Scale.SECONDS), 0.0, 1.0, None, False), options)
-    return elapsed._replace(times=origins[:, None] + elapsed.times, origins=origins)
-
-
-def _video_starts(labels: LabelFile, base: Timebase, options: ReadOptions) -> np.ndarray:
-    """For each interval, when its video began on the recording's clock."""
-    for row in (row for row in labels.intervals if not row.video_start):
-        video = " of ".join(dict.fromkeys(filter(None, [row.observation or row.recording, row.person])))
-        raise InputError(
-            f"has labels for {video or 'a video'}, whose start --video-start lacks. Add it there."
-        )
-    if not base.clock.timed:
-        raise InputError(NO_CLOCK)
-    texts = pl.Series("video start", [row.video_start for row in labels.intervals])
-    if base.clock.dated:
-        form, dated = (
-            "a date and a time, as in '2024-03-15 12:00:03.5'",
-            texts.str.contains(A_DATE).to_numpy(),
-        )
-        starts = (
-            _on_clock(*_from_dates(texts, base, options), base.clock)
-            if dated.all()
-            else np.where(dated, 0, np.nan)
-        )
-    elif base.of_day:
-        form, starts = "a time of day, as in 12:00:03.5", time_of_day(texts)
-        starts += DAY * np.round((base.first - starts) / DAY)
-    else:
-        form, starts = "seconds on the recording's clock, as in 3.5", as_numbers(texts).to_numpy()
-    for row in np.flatnonzero(~np.isfinite(starts)).tolist():
-        raise InputError(f"cannot be placed by the --video-start {texts[row]!r}. Give {form}.")
-    return starts
-
-
-def _from_best_columns(labels: LabelFile, base: Timebase, options: ReadOptions) -> LabelTimes:
     """Of several start and end columns, those that suit the clock best are read."""
     texts = [
         pl.Series(f"{span.start} and {span.end}", [t for row in labels.intervals for t in row.times[at]])
@@ -119,6 +75,20 @@ def _from_best_columns(labels: LabelFile, base: Timebase, options: ReadOptions) 
             "times of the same form as the others, the earlier first."
         )
     return chosen
+
+
+def moments(texts: pl.Series, base: Timebase, options: ReadOptions) -> np.ndarray:
+    """Dates with times, epoch counts or serial days, on a dated clock. NaN for text that is none of these."""
+    if _are_numbers(texts) and _counts_dates(texts, None):
+        return _from_numbers(as_numbers(texts), Span(texts.name, texts.name, None, None), base)
+    if not (dated := texts.str.contains(A_DATE).to_numpy()).all():
+        return np.where(dated, 0, np.nan)
+    return _on_clock(*_from_dates(texts, base, options), base.clock)
+
+
+def _counts_dates(numbers: pl.Series, tick: float | None) -> bool:
+    size = np.nanmedian(as_numbers(numbers).to_numpy())
+    return is_epoch_count(size) or bool(not tick and serial_origin(size))
 
 
 def _unsuitability(span: Span, texts: pl.Series, clock: Clock) -> tuple[bool, ...]:
@@ -183,8 +153,7 @@ def _refuse_video_times(labels: LabelFile, span: Span, texts: pl.Series, base: T
     if not base.clock.timed and (span.tick or _are_times_of_day(texts)):
         raise InputError(NO_CLOCK)
     if base.clock.dated and _are_numbers(texts):
-        size = np.nanmedian(as_numbers(texts).to_numpy())
-        elapsed = not (is_epoch_count(size) or (not span.tick and serial_origin(size)))
+        elapsed = not _counts_dates(texts, span.tick)
     else:
         on_the_wall = base.of_day or (base.clock.dated and _are_times_of_day(texts))
         elapsed = labels.from_video and on_the_wall

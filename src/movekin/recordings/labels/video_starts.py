@@ -1,20 +1,30 @@
 """`--video-start`: when each video began on the recording's clock, for labels that count from there."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+import polars as pl
 
 from movekin.errors import InputError
 from movekin.io.formats import naming
 from movekin.io.table import PEEK_ROWS
+from movekin.io.text import as_numbers
 from movekin.notes import listing
+from movekin.recordings.clock.clock import Clock, Scale
+from movekin.recordings.clock.dates import time_of_day
+from movekin.recordings.clock.repair import DAY
 from movekin.recordings.labels.annotation_tools import without_eaf
 from movekin.recordings.labels.columns import STARTS, bare_date, find_places
 from movekin.recordings.labels.file import Interval, LabelFile, read_rows
+from movekin.recordings.labels.times import A_DATE, NO_CLOCK, LabelTimes, Timebase, label_times, moments
 from movekin.vocabulary.names import words_of
-from movekin.vocabulary.read_options import names_a_file
+from movekin.vocabulary.read_options import ReadOptions, names_a_file
 from movekin.vocabulary.spelling import id_key, tidy
 
 VIDEOS = frozenset(["video", "observation"])
+VIDEO_CLOCK = Timebase(Clock(Scale.SECONDS), first=0.0, tick=1.0, rate=None, of_day=False)
 Names = frozenset[str]
 
 
@@ -32,6 +42,42 @@ def with_video_starts(labels: LabelFile, given: str) -> LabelFile:
     own = {names: _start_of(names, starts, given) for names in set(map(_names, labels.intervals))}
     intervals = tuple(row._replace(video_start=own[_names(row)]) for row in labels.intervals)
     return replace(labels, intervals=intervals)
+
+
+def times_from_video(labels: LabelFile, base: Timebase, options: ReadOptions) -> LabelTimes:
+    """The times of labels that have their video's start, on the recording's clock."""
+    first = labels.intervals[0]
+    on_a_clock = [
+        span.counts == "sample" or re.search(A_DATE, start)
+        for span, (start, _) in zip(labels.spans, first.times, strict=True)
+    ]
+    if all(on_a_clock) or (first.dates[0] and not labels.from_video):
+        raise InputError("gives samples or dates, not times into a video. Leave out --video-start.")
+    origins = _origins(labels, base, options)
+    elapsed = label_times(labels, VIDEO_CLOCK, options)
+    return elapsed._replace(times=origins[:, None] + elapsed.times, origins=origins)
+
+
+def _origins(labels: LabelFile, base: Timebase, options: ReadOptions) -> np.ndarray:
+    """For each interval, when its video began on the recording's clock."""
+    if row := next((row for row in labels.intervals if not row.video_start), None):
+        video = " of ".join(dict.fromkeys(filter(None, [row.observation or row.recording, row.person])))
+        raise InputError(
+            f"has labels for {video or 'a video'}, whose start --video-start lacks. Add it there."
+        )
+    if not base.clock.timed:
+        raise InputError(NO_CLOCK)
+    texts = pl.Series("video start", [row.video_start for row in labels.intervals])
+    if base.clock.dated:
+        form, starts = "a date and a time, as in '2024-03-15 12:00:03.5'", moments(texts, base, options)
+    elif base.of_day:
+        form, starts = "a time of day, as in 12:00:03.5", time_of_day(texts)
+        starts += DAY * np.round((base.first - starts) / DAY)
+    else:
+        form, starts = "seconds on the recording's clock, as in 3.5", as_numbers(texts).to_numpy()
+    for at_fault in np.flatnonzero(~np.isfinite(starts)).tolist():
+        raise InputError(f"cannot be placed by the --video-start {texts[at_fault]!r}. Give {form}.")
+    return starts
 
 
 def _names(row: Interval) -> Names:

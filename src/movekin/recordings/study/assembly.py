@@ -50,6 +50,9 @@ def recordings_of_files(selection: Selection, request: Request, notes: list[Note
         name = keys if keys and (first.sensor or stem == first.person) else stem
         sources = tuple(Source(file.path, file.sensor) for file in chosen)
         person, named = first.person or stem, bool(first.person)
+        if selection.options.person_column and first.activity and not (layout or options.person):
+            person = name = f"{person}/{name}"  # the default layout's folder gives way to the column
+            named = False
         yield Recording(person, name, sources, options, named, first.take, first.activity, labels, rename)
 
 

@@ -16,6 +16,7 @@ from movekin.recordings.labels.video_starts import with_video_starts
 from movekin.recordings.recording import Recording
 from movekin.recordings.study.assembly import recordings_of_data, recordings_of_files
 from movekin.recordings.study.evidence import with_evidence
+from movekin.recordings.study.people import check_folders_are_people
 from movekin.recordings.study.request import Request
 from movekin.recordings.study.selection import Selection, select_among, select_in_folder
 from movekin.recordings.unused_options import readings_of, refuse_unused
@@ -64,6 +65,8 @@ def open_study(
     recordings = with_evidence(_with_labels(recordings, notes))
     if not recordings:
         raise InputError(f"{listing(paths)}: every activity is dropped by --label-map. Keep some.")
+    if selections:
+        check_folders_are_people(recordings, sensors)
     if request.given.label_map or not loose:
         refuse_unused_map(recordings, sensors)
     refuse_unused(request.given, readings_of(recordings, sensors), narrowed=bool(sensors))
