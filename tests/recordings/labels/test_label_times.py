@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 import numpy as np
 import polars as pl
 import pytest
-from made_files import dated, read, walk, write, write_sheet
+from made_files import EPOCH, dated, read, walk, write, write_sheet
 
 from movekin.errors import InputError
 
@@ -266,3 +266,34 @@ def test_a_start_that_does_not_place_every_label_is_refused(tmp_path, labels, st
 def test_times_are_not_taken_for_row_numbers(tmp_path, form):
     with pytest.raises(InputError, match="has no clock"):
         timeline(tmp_path, FORMS[form][0], walk(30).drop("time"), window="frame")
+
+
+MORNING = pl.concat([walk(30), walk(30, start=3600), walk(30, start=7200)])  # from noon, an hour apart
+IN_UTC = MORNING.with_columns(pl.col("time") + EPOCH)
+
+
+@pytest.mark.parametrize(
+    ("frame", "labels", "options", "hour"),
+    [
+        (IN_UTC, "p1,2024-03-15 13:00:02,2024-03-15 13:00:07", {}, 0),
+        (IN_UTC, "p1,13:00:02,13:00:07", {}, 0),
+        (dated(MORNING, "%FT%T%.3fZ"), "p1,2024-03-15 13:00:02,2024-03-15 13:00:07", {}, 0),
+        (IN_UTC, "p1,2,7", {"video_start": "2024-03-15 13:00:00"}, 0),
+        (dated(MORNING), f"p1,{EPOCH + 3602},{EPOCH + 3607}", {}, 2),
+    ],
+)
+def test_local_time_is_not_taken_for_utc_where_both_would_fit(tmp_path, frame, labels, options, hour):
+    labels = f"{HEADER}{labels},walk\n"
+    with pytest.raises(InputError, match=r"one is in UTC.*--timezone"):
+        timeline(tmp_path, labels, frame, **options)
+    assert timeline(tmp_path, labels, frame, timezone="UTC", **options) == [(3602, "walk")]
+    assert timeline(tmp_path, labels, frame, timezone="Europe/Paris", **options) == [
+        (3600 * hour + 2, "walk")
+    ]
+
+
+@pytest.mark.parametrize(
+    "times", [f"{EPOCH + 3602},{EPOCH + 3607}", "2024-03-15T13:00:02Z,2024-03-15T13:00:07Z"]
+)
+def test_labels_in_utc_need_no_zone_on_a_clock_in_utc(tmp_path, times):
+    assert timeline(tmp_path, f"{HEADER}p1,{times},walk\n", IN_UTC) == [(3602, "walk")]

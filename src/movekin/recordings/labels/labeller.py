@@ -9,7 +9,7 @@ from movekin.errors import InputError
 from movekin.io.formats import naming
 from movekin.notes import counted
 from movekin.recordings.block import Account, Block, Segment, Timetable
-from movekin.recordings.clock.repair import DAY
+from movekin.recordings.clock.repair import DAY, HOUR
 from movekin.recordings.labels.file import LabelFile, Renaming
 from movekin.recordings.labels.sets import LabelledSet
 from movekin.recordings.labels.times import Doubt, LabelTimes, Timebase, label_times
@@ -111,6 +111,17 @@ def _unsettled(labels: LabelFile, read: LabelTimes, account: Account) -> str | N
         )
     if not read.doubt:
         return None
+    inside = read.times[(read.times[:, 1] > account.first) & (read.times[:, 0] < account.last)]
+    # Every zone but UTC's own is an hour or more from it.
+    if (
+        Doubt.ZONE in read.doubt
+        and len(inside)
+        and (inside[:, 1].min() - HOUR > account.first or inside[:, 0].max() + HOUR < account.last)
+    ):
+        return (
+            "one is in UTC, and the other may be in local time. Say where it was recorded, as in --timezone "
+            "Europe/London, or give --timezone UTC."
+        )
     last = int(read.times[:, 1].argmax())
     row, origin = labels.intervals[last], np.broadcast_to(read.origins, len(read.times))[last]
     end = read.times[last, 1] - origin

@@ -12,7 +12,14 @@ from movekin.errors import InputError
 from movekin.io.spreadsheet import WORKBOOKS
 from movekin.io.text import as_numbers
 from movekin.recordings.clock.clock import Clock, Scale
-from movekin.recordings.clock.dates import TIME_OF_DAY, date_patterns, parse_dates, time_of_day
+from movekin.recordings.clock.dates import (
+    OFFSET,
+    TIME_OF_DAY,
+    ZONE_NAME,
+    date_patterns,
+    parse_dates,
+    time_of_day,
+)
 from movekin.recordings.clock.parsing import DAYS, TimeReader, is_epoch_count, serial_origin
 from movekin.recordings.clock.repair import DAY
 from movekin.recordings.labels.columns import Span
@@ -43,6 +50,7 @@ class Doubt(Flag):
     DAY = auto()  # times of day, taken to be the first that the recording covers
     SECONDS = auto()  # 0:20 taken as 20 seconds
     MINUTES = auto()  # 0:20 taken as 20 minutes
+    ZONE = auto()  # local time on one side and UTC on the other, taken to be the same
 
 
 class LabelTimes(NamedTuple):
@@ -74,7 +82,20 @@ def label_times(labels: LabelFile, base: Timebase, options: ReadOptions) -> Labe
             f"has a label from {start} to {end} in line {row.line}, which is not an interval. Give two "
             "times of the same form as the others, the earlier first."
         )
-    return chosen
+    if labels.spans[chosen.span].counts:
+        return chosen
+    return chosen._replace(doubt=chosen.doubt | zone_doubt(texts[chosen.span], base.clock))
+
+
+def zone_doubt(texts: pl.Series, clock: Clock) -> Doubt:
+    """A diary is kept in local time, and a phone counts in UTC. Only a zone says how the two compare."""
+    if not clock.dated or clock.zone or any(east for _, east in clock.offsets):
+        return Doubt.NONE
+    if _are_numbers(texts):
+        absolute = is_epoch_count(np.nanmedian(as_numbers(texts).to_numpy()))
+    else:
+        absolute = re.search(OFFSET, re.sub(ZONE_NAME, "", texts[0])) is not None
+    return Doubt.ZONE if absolute != (clock.scale == Scale.UTC) else Doubt.NONE
 
 
 def moments(texts: pl.Series, base: Timebase, options: ReadOptions) -> np.ndarray:

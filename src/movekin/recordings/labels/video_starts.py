@@ -18,7 +18,15 @@ from movekin.recordings.clock.repair import DAY
 from movekin.recordings.labels.annotation_tools import without_eaf
 from movekin.recordings.labels.columns import STARTS, bare_date, find_places
 from movekin.recordings.labels.file import Interval, LabelFile, read_rows
-from movekin.recordings.labels.times import A_DATE, NO_CLOCK, LabelTimes, Timebase, label_times, moments
+from movekin.recordings.labels.times import (
+    A_DATE,
+    NO_CLOCK,
+    LabelTimes,
+    Timebase,
+    label_times,
+    moments,
+    zone_doubt,
+)
 from movekin.vocabulary.names import words_of
 from movekin.vocabulary.read_options import ReadOptions, names_a_file
 from movekin.vocabulary.spelling import id_key, tidy
@@ -53,12 +61,13 @@ def times_from_video(labels: LabelFile, base: Timebase, options: ReadOptions) ->
     ]
     if all(on_a_clock) or (first.dates[0] and not labels.from_video):
         raise InputError("gives samples or dates, not times into a video. Leave out --video-start.")
-    origins = _origins(labels, base, options)
-    elapsed = label_times(labels, VIDEO_CLOCK, options)
-    return elapsed._replace(times=origins[:, None] + elapsed.times, origins=origins)
+    texts = pl.Series("video start", [row.video_start for row in labels.intervals])
+    origins, elapsed = _origins(labels, texts, base, options), label_times(labels, VIDEO_CLOCK, options)
+    doubt = elapsed.doubt | zone_doubt(texts, base.clock)
+    return LabelTimes(origins[:, None] + elapsed.times, elapsed.span, doubt, origins)
 
 
-def _origins(labels: LabelFile, base: Timebase, options: ReadOptions) -> np.ndarray:
+def _origins(labels: LabelFile, texts: pl.Series, base: Timebase, options: ReadOptions) -> np.ndarray:
     """For each interval, when its video began on the recording's clock."""
     if row := next((row for row in labels.intervals if not row.video_start), None):
         video = " of ".join(dict.fromkeys(filter(None, [row.observation or row.recording, row.person])))
@@ -67,7 +76,6 @@ def _origins(labels: LabelFile, base: Timebase, options: ReadOptions) -> np.ndar
         )
     if not base.clock.timed:
         raise InputError(NO_CLOCK)
-    texts = pl.Series("video start", [row.video_start for row in labels.intervals])
     if base.clock.dated:
         form, starts = "a date and a time, as in '2024-03-15 12:00:03.5'", moments(texts, base, options)
     elif base.of_day:
