@@ -14,6 +14,7 @@ from typing import Any, Self, TypeVar
 
 from movekin.errors import InputError
 from movekin.recordings.recording import Recording
+from movekin.workflows.allocator import reuse_freed_memory
 from movekin.workflows.log import log
 from movekin.workflows.threads import one_blas_thread
 
@@ -154,6 +155,7 @@ def _unwrap(sealed: _Sealed) -> Any:
 
 
 def _run(job: Callable[[Any], Result], item: _Sealed, threads: int) -> Result:
+    reuse_freed_memory()
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(threads)
     return job(item.value)
