@@ -15,7 +15,7 @@ from made_study import day, folder
 
 import movekin
 from movekin.output_types import COLUMNS, Output, output_type
-from movekin.workflows.outputs import write_table
+from movekin.workflows.outputs import check_outputs, write_table
 from movekin.workflows.runner import Runner
 
 WRITERS = {
@@ -170,3 +170,11 @@ def test_parquet_holds_dates_as_timestamps(model, tmp_path, ending, first):
 def test_a_table_is_not_written_under_the_name_of_another_format(model, tmp_path, name):
     with pytest.raises(movekin.InputError, match=r"End it in \.csv"):
         movekin.predict(model, day(), tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("output", "name", "ending"), [(Output.REPORT, "out.PDF", "html"), (Output.SCORES, "out.csv", "json")]
+)
+def test_nor_is_a_report_or_a_file_of_scores(tmp_path, output, name, ending):
+    with pytest.raises(movekin.InputError, match=rf"End it in \.{ending}"):
+        check_outputs({output: tmp_path / name})

@@ -16,7 +16,6 @@ from movekin.cli.options import (
     CUTTING,
     READING,
     RUNNING,
-    SEED,
     ModelFile,
     Report,
     Shared,
@@ -52,7 +51,7 @@ MOST_BOUTS = 30
 CHUNK = 2**16
 
 
-@taking(*VALIDITY, *PERSONAL, *READING, *RUNNING, *CACHE, needless=SEED)
+@taking(*VALIDITY, *PERSONAL, *READING, *RUNNING, *CACHE)
 def predict(
     model: ModelFile,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Recordings, or folders of them.")],
@@ -127,11 +126,11 @@ def say_frame(table: "pl.DataFrame", left: int) -> None:
     say_table(table.columns, rows, left=left)
 
 
-@taking(*PERSONAL, *COLUMNS, *CUTTING, needless=SEED)
+@taking(*PERSONAL, *COLUMNS, *CUTTING)
 def stream(
     model: ModelFile, adapt: Adapt = True, smooth: Smooth = True, unknown: Unknown = True, **options: Any
 ) -> None:
-    """Read CSV rows on standard input, and write a JSON line as each window closes."""
+    """Recognise CSV rows on standard input, live. It writes a JSON line as each window closes."""
     live = movekin.stream(model, adapt=adapt, smooth=smooth, unknown=unknown, **options)
     while True:
         chunk = sys.stdin.buffer.read1(CHUNK)  # type: ignore[union-attr]

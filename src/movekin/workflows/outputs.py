@@ -15,7 +15,16 @@ from movekin.recordings.study.study import Study
 
 FORMULA, NUMBER = r"^[\s]*[=+\-@]|^[\t\r]", r"^[+-]?\d+(\.\d+)?$"
 SEPARATORS = {".tsv": "\t"}
-OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".json", ".feather", ".arrow", ".dta", ".sav")
+NOT_TEXT = (".xlsx", ".xls", ".ods", ".gz", ".zip", ".json", ".feather", ".arrow", ".dta", ".sav")
+OTHER_FORMATS = {  # suffixes that promise what an output is not, what it is, and what to do
+    **dict.fromkeys(COLUMNS, (NOT_TEXT, "plain text", "End it in .csv, .tsv or .parquet.")),
+    Output.SCORES: ((".csv", ".tsv", ".xlsx", ".parquet"), "JSON", "End it in .json."),
+    Output.REPORT: (
+        (".pdf", ".png", ".svg", ".docx"),
+        "a web page",
+        "End it in .html; the page prints to PDF, and saves its figures.",
+    ),
+}
 TIMES = ("day", "start", "end")  # the columns that may hold dates
 TIME_FORMATS = {
     "%Y-%m-%d": pl.Date(),
@@ -45,10 +54,9 @@ def check_outputs(outputs: Mapping[Output, Place | None], inputs: Iterable[Path]
                 raise InputError(
                     f"{place} is one of the inputs, and would be lost. Name another file to write."
                 )
-            if output in COLUMNS and path.suffix.lower() in OTHER_FORMATS:
-                raise InputError(
-                    f"{place} would hold plain text, whatever its name. End it in .csv, .tsv or .parquet."
-                )
+            suffixes, content, remedy = OTHER_FORMATS.get(output, ((), "", ""))
+            if path.suffix.lower() in suffixes:
+                raise InputError(f"{place} would hold {content}, whatever its name. {remedy}")
             if not is_stream(place):
                 check_replaceable(place, output)
                 check_folder(Path(os.path.realpath(place)).parent, place)

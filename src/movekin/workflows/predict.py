@@ -179,7 +179,7 @@ def _recognise_all(
     job = partial(_cached, recognise, cache, key_of(replace(recognise, allowance=bool(recognise.allowance))))
     kept = list(runner.map(job, batches, "Recognising", recordings))
     log_resumed(kept, "people or files")
-    outcomes = _reunited(
+    outcomes = _joined_by_person(
         batches, [each.result for each in kept], lambda b: list(runner.map(recognise, b, "Again"))
     )
     failed = any(outcome.failures for outcome in outcomes)
@@ -208,25 +208,22 @@ def _key(settings: str, recordings: list[Recording]) -> str | None:
     return None
 
 
-def _reunited(
+def _joined_by_person(
     batches: list[list[Recording]],
     outcomes: list[Outcome],
     recognise: Callable[[list[list[Recording]]], list[Outcome]],
 ) -> list[Outcome]:
     """Only reading shows whom a person column names. Files that share a person are then judged together."""
     counts = Counter(person for outcome in outcomes for person in outcome.named)
-    clans: list[tuple[set[str], list[int]]] = []
+    groups: list[tuple[set[str], list[int]]] = []  # connected components: their people, and their batches
     for index, outcome in enumerate(outcomes):
         if people := {person for person in outcome.named if counts[person] > 1}:
-            kin = [clan for clan in clans if clan[0] & people]
-            clans = [clan for clan in clans if not clan[0] & people]
-            clans.append(
-                (people.union(*(c[0] for c in kin)), sorted([index, *(i for c in kin for i in c[1])]))
-            )
-    again = recognise(
-        [[recording for index in members for recording in batches[index]] for _, members in clans]
-    )
-    for (_, members), outcome in zip(clans, again, strict=True):
+            linked = [(names, members) for names, members in groups if names & people]
+            groups = [group for group in groups if group not in linked]
+            members = sorted([index, *(member for _, members in linked for member in members)])
+            groups.append((people.union(*(names for names, _ in linked)), members))
+    again = recognise([[each for index in members for each in batches[index]] for _, members in groups])
+    for (_, members), outcome in zip(groups, again, strict=True):
         for index in members:
             outcomes[index] = outcome if index == members[0] else Outcome()
     return outcomes

@@ -148,7 +148,8 @@ def copied(
 def duplicates_note(copies: Sequence[Duplicate]) -> Note:
     names = defaultdict(set)
     for copy in copies:
-        names[tuple(sorted([copy.person, copy.other_person]))].add(f"{copy.person}'s {copy.recording}")
+        name = copy.recording if copy.recording == copy.person else f"{copy.person}'s {copy.recording}"
+        names[tuple(sorted([copy.person, copy.other_person]))].add(name)
     shown = (f"{one} and {other} (as in {min(own)[:70]})" for (one, other), own in sorted(names.items()))
     count = counted(len({copy[:2] for copy in copies}), "recording")
     return warning(
