@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 
 import movekin
 from movekin.features.reader import CaseReader
+from movekin.learners.sampling import SAMPLE
 from movekin.workflows import recognising
 
 ALONE = {"smooth": False, "unknown": False}
@@ -45,11 +46,16 @@ def test_labels_order_and_files_are_no_evidence(model, tmp_path):
     )
 
 
-def test_results_do_not_depend_on_the_block_size(model, tmp_path, monkeypatch):
-    path = write(tmp_path / "ann.csv", day(seconds=200))
-    whole = movekin.predict(model, path).windows
-    monkeypatch.setattr(recognising, "CaseReader", partial(CaseReader, size=5000))
-    assert_frame_equal(movekin.predict(model, path).windows, whole, abs_tol=1e-3)
+@pytest.mark.parametrize("slower", [1, 1.013])
+def test_results_do_not_depend_on_the_block_size(model, tmp_path, monkeypatch, slower):
+    """Not even by rounding, which would change the sample of so many windows that is adapted to."""
+    path = write(tmp_path / "ann.csv", day(seconds=1000).with_columns(pl.col("time") * slower))
+    whole = movekin.predict(model, path).timelines[0]
+    monkeypatch.setattr(recognising, "CaseReader", partial(CaseReader, size=100_000))
+    pieces = movekin.predict(model, path).timelines[0]
+    assert len(whole.start) > SAMPLE
+    assert_frame_equal(pieces.windows(), whole.windows())
+    np.testing.assert_array_equal(pieces.confidence, whole.confidence)
 
 
 @pytest.mark.parametrize("flipped", ["yz", "xz", "xy"])

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from movekin.windowing.condition import Condition
 from movekin.windowing.signals import Signal, Signals
 
 
@@ -31,6 +32,10 @@ class WindowTable:
         chosen = {field.name: getattr(self, field.name)[rows] for field in fields(self)}
         adjacent = np.diff(np.arange(len(self))[rows], prepend=-2) == 1
         return type(self)(**chosen | {"follows": chosen["follows"] & adjacent})
+
+    def part(self, rows: np.ndarray | slice) -> Self:
+        """The next rows of a stream, of which the first may still follow what came before."""
+        return type(self)(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -76,9 +81,11 @@ class WindowTable:
 class Cases(WindowTable):
     features: np.ndarray  # float32 (windows, features), always finite
 
-    def part(self, rows: np.ndarray | slice) -> Self:
-        """The next rows of a stream, of which the first may still follow what came before."""
-        return type(self)(**self.columns(rows), features=self.features[rows])
+    @classmethod
+    def of(cls, windows: WindowTable, features: np.ndarray, condition: np.ndarray) -> Self:
+        """With what `FeatureSet.describe` made of their signal. A window that was faulty stays so."""
+        condition = np.where(windows.condition == Condition.FAULTY, windows.condition, condition)
+        return cls(**windows.columns() | {"condition": condition}, features=features)
 
 
 def among(names: np.ndarray, chosen: Collection[str]) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from movekin.errors import InputError
-from movekin.features.cases import Cases
+from movekin.features.cases import Cases, WindowTable
 from movekin.features.feature_set import FeatureSet
 from movekin.io.formats import naming
 from movekin.io.prefetch import prefetch
@@ -67,26 +67,23 @@ class CaseCutter:
     def describe(self, segment: Segment, windows: Windows, first: int = 0) -> Cuts:
         """The windows are numbered from `first`."""
         features, condition = self.recipe.describe(windows.signals)
-        condition = np.where(windows.faulty, np.uint8(Condition.FAULTY), condition)
 
         def cases(cut: Cut) -> Cases:
             rows = slice(None) if len(cut.rows) == len(features) else cut.rows
-            person, recording = (np.array([name], object).repeat(len(cut.rows)) for name in segment[:2])
-            times = windows.start[rows], windows.end[rows]
-            labels = cut.label, cut.whole
-            return Cases(
-                person,
-                recording,
-                *times,
-                cut.follows,
-                condition[rows],
-                *labels,
-                first + cut.rows,
-                features[rows],
-            )
+            return Cases.of(window_table(segment, windows, cut, first), features[rows], condition[rows])
 
         blind = cases(windows.blind)
         return Cuts(blind, blind if windows.aligned is windows.blind else cases(windows.aligned))
+
+
+def window_table(segment: Segment, windows: Windows, cut: Cut, first: int) -> WindowTable:
+    """One cut of the windows, which are numbered from `first`. They are faulty or, until described, sound."""
+    person, recording = (np.array([name], object).repeat(len(cut.rows)) for name in segment[:2])
+    start, end, faulty = (column[cut.rows] for column in (windows.start, windows.end, windows.faulty))
+    condition = np.where(faulty, np.uint8(Condition.FAULTY), np.uint8(Condition.SOUND))
+    return WindowTable(
+        person, recording, start, end, cut.follows, condition, cut.label, cut.whole, first + cut.rows
+    )
 
 
 class CaseReader:
@@ -178,7 +175,7 @@ class CaseReader:
             self.notes.append(
                 info(f"{name}: passed over {counted(late, 'sample')} with a repeated or backward time.")
             )
-        if self.cutter.aligned and self.blocks.labelled and (labelled < total or name.labels):
+        if self.cutter.aligned and self.blocks.labelled and labelled < total:
             self.notes.append(
                 info(f"{name}: labels cover {labelled / total:.0%} of {counted(total, 'window')}.")
             )

@@ -35,7 +35,7 @@ class Framer:
                 track.ended = block.final
         while self.waiting and self._is_ready(self.waiting[0]):
             block = self.waiting.pop(0)
-            size = max(1, MOST_VALUES // sum(len(sensor.channels) for sensor in self.windowing.sensors))
+            size = max(1, MOST_VALUES // self.windowing.values)
             for at in range(0, len(block.time), size):
                 yield self._frames(block, slice(at, at + size))
             self.ended = block.final and all(track.ended for track in self.others.values())

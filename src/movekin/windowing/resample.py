@@ -10,7 +10,7 @@ import numpy as np
 
 from movekin.windowing.track import Track
 
-CHUNK = 2**18  # values worked on at a time, to stay within the processor's cache
+CHUNK = 2**17  # values worked on at a time, to stay within the processor's cache
 RUN = 25
 REACH = 6  # output samples on each side that the filter takes in
 
@@ -46,14 +46,19 @@ def _interpolate(
 ) -> np.ndarray:
     low, high = first.min(), last.max() + 1
     first, last = first[:, None], last[:, None]
-    place = np.interp(times, track.time[low:high], np.arange(low, high, dtype=float))
-    np.clip(place, first, last, out=place)
+    # Samples are counted from the track's start, so that no rounding depends on what it has forgotten.
+    gone = track.forgotten
+    place = np.interp(times, track.time[low:high], np.arange(gone + low, gone + high, dtype=float))
+    place -= gone
+    np.clip(place, first.astype(float), last.astype(float), out=place)
     row = (place + 1e-3).astype(np.intp)
-    share = (place - row).astype(np.float32)
-    share[share < 1e-3] = 0  # on a sample, but for the rounding of large times
+    place -= row
+    share = place.astype(np.float32)
     here = track.values.take(row, axis=1)
-    if not share.any():
+    between = share >= 1e-3  # less is on a sample, but for the rounding of large times
+    if not between.any():
         return here
+    share *= between
     rise = track.values.take(np.minimum(row + 1, last), axis=1)
     rise -= here
     if smooth:  # Catmull-Rom: the straight line, bent by the slopes on either side
@@ -75,13 +80,23 @@ def _interpolate(
 def _decimate(even: np.ndarray, factor: int, smooth: bool) -> np.ndarray:
     if factor == 1:
         return even
-    band, count = _band(factor, smooth), even.shape[2] // factor
-    side = (len(band) - RUN * factor) // 2
+    (channels, windows, length), band, run = even.shape, _band(factor, smooth), RUN * factor
+    side = (len(band) - run) // 2
     # Filtering the change from the first sample leaves a constant signal exactly as it was.
     level = even[:, :, :1]
-    padded = np.pad(even - level, [(0, 0), (0, 0), (side, side + -count % RUN * factor)], mode="reflect")
-    spans = np.lib.stride_tricks.sliding_window_view(padded, len(band), axis=2)[:, :, :: RUN * factor]
-    return (spans.reshape(-1, len(band)) @ band).reshape(*even.shape[:2], -1)[:, :, :count] + level
+    change, (head, tail) = (even - level).transpose(1, 0, 2), _mirrored(length, side, side + -length % run)
+    padded = np.concatenate([change[..., head], change, change[..., tail]], axis=2)
+    spans = np.lib.stride_tricks.sliding_window_view(padded, len(band), axis=2)[:, :, ::run]
+    # A product for each window, since one for them all would round differently with their number.
+    filtered = (spans.reshape(windows, -1, len(band)) @ band).reshape(windows, channels, -1)
+    return filtered.transpose(1, 0, 2)[:, :, : length // factor] + level
+
+
+@cache
+def _mirrored(length: int, before: int, after: int) -> tuple[np.ndarray, np.ndarray]:
+    """The samples that go before a window and after it, as if its ends were mirrors."""
+    samples = np.pad(np.arange(length), (before, after), mode="reflect")
+    return samples[:before], samples[before + length :]
 
 
 @cache

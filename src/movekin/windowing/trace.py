@@ -94,7 +94,7 @@ def _read(
     signals: Signals, sensors: list[Sensor], numbers: np.ndarray, whole: np.ndarray
 ) -> Iterator[list[tuple[np.ndarray, ...]]]:
     """A batch of windows at a time, so that memory stays flat."""
-    size = max(1, MOST_VALUES // sum(signal[0].size for signal in signals[numbers[:1]].values()))
+    size = max(1, MOST_VALUES // signals.windowing.values)
     for at in range(0, len(numbers), size):
         batch = signals[numbers[at : at + size]]
         yield [

@@ -12,6 +12,7 @@ class Track:
         self.period, self.gap = period, gap
         self.time = np.zeros(0)
         self.values = np.zeros((0, 0), np.float32)  # (channels, samples)
+        self.forgotten = 0  # samples before the oldest here
         self.since = np.nan  # the start of the run that the oldest sample here is in
         self.seen = -np.inf
         self.ended = False
@@ -64,6 +65,7 @@ class Track:
         if row > 0:
             firsts, starts = self._runs()
             self.since = starts[np.searchsorted(firsts, row, side="right") - 1]
+            self.forgotten += row
             self.time, self.values = self.time[row:].copy(), self.values[:, row:].copy()
 
     def _runs(self) -> tuple[np.ndarray, np.ndarray]:

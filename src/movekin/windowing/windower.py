@@ -109,9 +109,7 @@ class Windower:
             starts = np.union1d(starts, (end - self.window - slack)[end - slack - begin > self.window])
         self.closed = horizon
 
-        size = max(
-            1, MOST_VALUES // sum(self.windowing.samples(s) * len(s.channels) for s in self.windowing.sensors)
-        )
+        size = max(1, MOST_VALUES // self.windowing.values)
         for at in range(0, len(starts), size):
             batch = starts[at : at + size]
             cut = self._cut(batch, *blind, table, slack)

@@ -19,6 +19,11 @@ class Windowing:
         """Whether the windows leave no signal out, so that others can be cut between them."""
         return bool(self.window and self.step and self.step <= self.window)
 
+    @property
+    def values(self) -> int:
+        """In one window, of all sensors."""
+        return sum(self.samples(sensor) * len(sensor.channels) for sensor in self.sensors)
+
     def samples(self, sensor: Sensor) -> int:
         return max(1, round(self.window * sensor.rate)) if self.window and sensor.rate else 1
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from movekin.errors import InputError
-from movekin.features.reader import CaseReader
+from movekin.features.reader import CaseReader, window_table
 from movekin.io.prefetch import prefetch
 from movekin.model.answers import Switches
 from movekin.model.explanation import explain
@@ -22,6 +22,7 @@ from movekin.recordings.block import Account, Timetable
 from movekin.recordings.recording import Recording
 from movekin.vocabulary.spelling import unify_labels
 from movekin.windowing.signals import Signals
+from movekin.workflows.embedding import Embedder
 from movekin.workflows.remarks import on_person, on_recording
 from movekin.workflows.tracing import traced
 
@@ -72,7 +73,8 @@ class Recognise:
     def _read(
         self, recording: Recording, people: dict[str, Personal], signals: Signals, outcome: Outcome
     ) -> Iterator[_Read]:
-        reader, blocks = CaseReader(recording, self.model.recipe, tails=self.count), defaultdict(list)
+        reader = CaseReader(recording, self.model.recipe, tails=self.count)
+        embedders: dict[tuple[str, str], Embedder] = {}
         tails = defaultdict[tuple[str, str], dict[float, int]](dict)
         for whose, windows in prefetch(reader.windows()):
             if whose.person not in people:
@@ -82,15 +84,14 @@ class Recognise:
             first = signals.add(windows.signals)
             for row in np.delete(np.arange(len(windows.start)), windows.blind.rows).tolist():
                 tails[whose[:2]][windows.start[row]] = first + row
-            if len(cases := reader.cutter.describe(whose, windows, first).blind):
-                blocks[whose[:2]].append(people[whose.person].embed(cases))
+            if len(table := window_table(whose, windows, windows.blind, first)):
+                embedders.setdefault(whose[:2], Embedder(people[whose.person], signals)).add(table)
         outcome.notes += reader.notes
         labels = reader.labels
         for account in reader.accounts:
-            if (name := (account.person, account.recording)) in blocks:
-                yield _Read(
-                    account, labels[name], blocks[name], -(-self.allowance // len(blocks)), tails[name]
-                )
+            if (name := (account.person, account.recording)) in embedders:
+                allowance = -(-self.allowance // len(embedders))
+                yield _Read(account, labels[name], embedders[name].finish(), allowance, tails[name])
             else:
                 outcome.unread.append(account.person)
 
