@@ -8,6 +8,7 @@ from made_files import EPOCH, assert_same_signal, dated, read, walk, write
 
 from movekin.errors import InputError
 from movekin.io.formats import open_tables
+from movekin.io.text import LineParser
 from movekin.limits import LONGEST_LINE, MOST_CHANNELS
 from movekin.vocabulary.read_options import ReadOptions
 
@@ -143,6 +144,13 @@ def test_a_file_of_mostly_spoilt_rows_is_refused(tmp_path):
     spoilt = FRAME.with_columns(x=pl.Series(np.where(np.arange(len(FRAME)) > 400, "err", "0.1")))
     with pytest.raises(InputError, match="first in line 403"):
         read(write(tmp_path / "a.csv", spoilt))
+
+
+def test_empty_lines_and_comments_never_go_the_slow_way_and_keep_their_line_numbers(tmp_path, monkeypatch):
+    filler = ("\n" * 9 + "# note\n") * 10_000
+    assert "in line 100401" in read(write(tmp_path / "a.csv", with_line(400, filler + "oops"))).notes
+    monkeypatch.delattr(LineParser, "_parse_untidy")
+    assert_same_signal(read(write(tmp_path / "b.csv", with_line(400, filler))), CLEAN, 1e-6)
 
 
 def test_an_empty_row_takes_no_row_number(tmp_path):

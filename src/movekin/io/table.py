@@ -23,7 +23,8 @@ class Rows(NamedTuple):
     unreadable: np.ndarray | None = None  # bool: rows that hold something other than data
     blank: np.ndarray | None = None  # bool: rows that hold nothing
     cause: str = ""  # what is wrong with the first unreadable row
-    empty_after: int = 0  # empty lines that follow these rows, and are not among them
+    skipped: int = 0  # empty lines and comments that lay among these rows, and were left out
+    places: np.ndarray | None = None  # of the rows, among them and the lines that were left out
 
 
 class Read(Protocol):

@@ -87,7 +87,7 @@ def text_table(opener: Opener, dialect: Dialect, lines: Sequence[str], **stated:
 
 
 class LineParser:
-    """Turns whole lines into rows, one for each line. Columns other than signal come out as text."""
+    """Turns whole lines into rows. Columns other than signal come out as text."""
 
     def __init__(self, dialect: Dialect, signal: Sequence[str], others: Sequence[str]) -> None:
         self.dialect, self.signal, self.others = dialect, list(signal), list(others)
@@ -100,28 +100,33 @@ class LineParser:
         )
 
     def parse(self, lines: str) -> Rows:
-        filled = lines.rstrip("\n") + "\n" if lines.endswith("\n\n") else lines
-        return self._parse(self.dialect.plain(filled))._replace(empty_after=len(lines) - len(filled))
-
-    def _parse(self, lines: str) -> Rows:
-        if self.dialect.separator == " " and ("  " in lines or "\n " in lines or lines[:1] == " "):
+        lines = self.dialect.plain(lines)
+        if self.separator == " " and ("  " in lines or "\n " in lines or lines[:1] == " "):
             lines = re.sub(r"(?m)^ +| +(?= )", "", lines)
+        if rows := self._parse_tidy(lines):
+            return rows
+        each = pl.Series([lines.removesuffix("\n")]).str.split("\n").item()
+        comment = each.str.starts_with("#") & ~each.str.contains(self.separator, literal=True)
+        places = ((each != "") & ~comment).scatter(0, True).arg_true()  # no block is left without a row
+        kept, skipped = each.gather(places).to_list(), len(each) - len(places)
+        rows = (skipped and self._parse_tidy("\n".join([*kept, ""]))) or self._parse_untidy(kept)
+        return rows._replace(skipped=skipped, places=places.to_numpy().astype(int))
+
+    def _parse_tidy(self, lines: str) -> Rows | None:
         try:
             frame = self._frame(lines, schema=self.typed, decimal_comma=bool(self.decimal_comma))
         except pl.exceptions.PolarsError:
-            return self._parse_untidy(lines)
+            return None
         values = as_values(frame[self.signal])
-        if not np.isnan(values[:, [0, -1]]).any():
+        if not (np.isnan(values[:, 0]).any() or np.isnan(values[:, -1]).any()):
             return Rows(values, frame[self.others])
         if lines.count(self.separator) < len(frame) * (frame.width - 1):
-            return self._parse_untidy(lines)
+            return None
         return Rows(values, frame[self.others], blank=_all(frame, pl.all().is_null()))
 
-    def _parse_untidy(self, lines: str) -> Rows:
+    def _parse_untidy(self, each: list[str]) -> Rows:
         """The slow way, for padded cells, words for missing values, and lines that are not data."""
-        each = lines.removesuffix("\n").split("\n")
-        if '"' in lines:
-            each = ["?" if line.count('"') % 2 else line for line in each]
+        each = ["?" if line.count('"') % 2 else line for line in each]
         short = np.array([line.count(self.separator) for line in each]) < self.last_needed
         widest = self.separator * len(self.dialect.columns)  # Polars takes the width from the first line
         frame = self._frame("\n".join([widest, *each, ""]), schema=self.text, truncate_ragged_lines=True)[1:]
@@ -190,7 +195,7 @@ def _null_class(columns: Sequence[str], rows: list[list[str]]) -> set[str]:
 def _halved(lines: str, most: int) -> Iterator[str]:
     """The same text in parts of at most about `most` lines."""
     stride = most // 512 | 1  # counting every line end would slow all reading
-    crowded = lines[::stride].count("\n") * stride > most and lines.rstrip("\n").count("\n") > most
+    crowded = lines[::stride].count("\n") * stride > most and lines.count("\n") > most
     if not crowded:
         yield lines
         return

@@ -57,8 +57,8 @@ class Decoder:
 
     def push(self, rows: Rows) -> list[Block]:
         roles, others, values = self.roles, rows.others, rows.values
-        numbers = np.arange(self.rows, self.rows + len(values))
-        self.rows += len(values) + rows.empty_after
+        numbers = self.rows + (np.arange(len(values)) if rows.places is None else rows.places)
+        self.rows += len(values) + rows.skipped
         if self.frame_rows > 1:
             return self._push_matrices(rows, numbers)
         if self.times:
