@@ -92,7 +92,7 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     if protocol.seen:
         say(f"Not new to the model, which was trained on or taught them: {', '.join(protocol.seen)}.")
     if evaluation.continuous:
-        say("\nOver time, in percent, with all people pooled. 'all defaults' is what predict gives:")
+        say("\nContinuous recordings over time, pooled, in percent. 'all defaults' is what predict gives:")
         say_table(*time_table(evaluation.continuous))
     if evaluation.repetitions:
         say("\nRepetitions. Error and agreement are over the sets that were found:")

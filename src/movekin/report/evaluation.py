@@ -57,10 +57,14 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
             "A sample of these people's windows, coloured by label, in a plane that separates the "
             "classes. Classes that overlap here may lie apart in other directions. After adaptation, "
             "each window is moved by as much as its person was found to differ from the others.",
-            [(name, map_chart(embedding, colours)) for name, embedding in evaluation.maps.items()],
+            [
+                (name, map_chart(embedding, colours))
+                for name, embedding in evaluation.maps.items()
+                if any(embedding.label)
+            ],
         ),
     ]
-    sections = [section for section in sections if section.charts]  # an estimator has no embedding
+    sections = [section for section in sections if section.charts]  # there may be no embedding to draw
     text = (
         "Some classes: a third of each person's classes, drawn at random, are left out of their day. Stream: "
         "each window is judged from the past only, in the order of the recordings."
@@ -68,8 +72,8 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
     sections.insert(1, Section("Label shift and streaming", text, tables=[score_table(evaluation.realistic)]))
     if evaluation.continuous:
         text = (
-            "Continuous recordings against the labels on the clock, in percent, with all people pooled. 'All "
-            "defaults' is what predict gives. A bout is found if one of its class overlaps it by more than "
+            "Continuous recordings against the labels on the clock, in percent, with their people pooled. "
+            "'All defaults' is what predict gives. A bout is found if one of its class overlaps it by more than "
             "half of their union. Where there is a class for rest, unknown counts as rest, whose bouts do "
             "not count."
         )

@@ -96,16 +96,17 @@ def _with_defaults(evaluation: "Evaluation") -> list[str]:
         for each in evaluation.defaults
     ]
     if over_time := [each for each in evaluation.continuous if each.setting == "all defaults"]:
+        people = counted(len(over_time[0].people), "person", "people")
         sentences.append(
-            f"Continuous recordings ({over_time[0].minutes:,.0f} labelled minutes) were also scored over "
-            "time, pooled over people, with adaptation, rejection and smoothing by a hidden Markov model. A "
-            "bout counted as found at an intersection over union above 0.5."
+            f"The continuous recordings of {people} ({over_time[0].minutes:,.0f} labelled minutes) were also "
+            "pooled and scored over time, after any adaptation, rejection, and smoothing by a hidden Markov "
+            "model. A bout counted as found at an intersection over union above 0.5."
         )
     for each in over_time:
-        edges = "" if each.edge_error is None else f", and a median edge error of {each.edge_error:.2f} s"
+        scores = [f"a macro F1 of {percent(each.macro_f1)}%", f"a bout F1 of {percent(each.bout_f1)}%"]
+        scores += [] if each.edge_error is None else [f"a median edge error of {each.edge_error:.2f} s"]
         sentences.append(
-            f"“{each.name}” was right for {percent(each.time_right)}% of the time, with a macro F1 of "
-            f"{percent(each.macro_f1)}%, a bout F1 of {percent(each.bout_f1)}%{edges}."
+            f"“{each.name}” was right for {percent(each.time_right)}% of the time, with {_joined(scores)}."
         )
     for counts in evaluation.repetitions:
         error = (

@@ -68,6 +68,7 @@ def time_table(scores: Sequence["TimeScores"]) -> Table:
     rows = [
         _names(each)
         | {
+            "people": f"{len(each.people):,}",
             "time right": percent(each.time_right),
             "macro F1": percent(each.macro_f1),
             "bout F1": percent(each.bout_f1),

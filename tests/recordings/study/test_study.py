@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from made_files import assert_same_signal, dated, read, walk, write
 
+import movekin
 from movekin.errors import InputError
 from movekin.features.reader import CaseReader
 from movekin.recordings.study.study import open_study
@@ -257,3 +258,10 @@ def test_folders_of_sessions_are_not_taken_for_people(tmp_path, people):
 def test_a_column_that_does_not_contradict_the_folders_leaves_them_as_people(tmp_path, ids):
     study = open_study(sessions(tmp_path, dict(zip(["p1/a.csv", "p1/b.csv", "p2/a.csv"], ids, strict=True))))
     assert [each.person for each in study.recordings] == ["p1", "p1", "p2"]
+
+
+def test_a_readme_and_earlier_results_in_a_cohorts_folder_are_nobodys_recordings(model, tmp_path):
+    folder(tmp_path, "ann.csv", "bob.csv", "README.txt")
+    for _ in range(2):
+        found = movekin.predict(model, tmp_path, tmp_path / "windows.csv", participants=tmp_path / "all.csv")
+        assert (found.participants["person"].to_list(), found.failures) == (["ann", "bob"], [])

@@ -156,3 +156,11 @@ def test_the_terminal_and_the_methods_paragraph_give_what_predict_would(command,
     scores, paragraph = evaluation.continuous[-1], movekin.draw(evaluation).sections[-1].quotation
     assert f"right for {scores.time_right:.1%} of the time" in paragraph
     assert f"a bout F1 of {scores.bout_f1:.1%}" in paragraph
+
+
+def test_a_long_recording_with_seconds_of_labels_gets_its_report(model):
+    labelled = pl.col("time").is_between(5, 14.99)
+    study = day(seconds=300).with_columns(activity=pl.when(labelled).then("activity"))
+    page = movekin.draw(movekin.evaluate(study, model=model))
+    assert "2 windows scored" in page.summary
+    assert "<h2>Agreement</h2>" in page.html()

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from movekin.errors import InputError
 from movekin.io.devices.archive import is_archive, members
 from movekin.io.formats import SUFFIXES, name_of, split_suffix
 from movekin.notes import legible, listing
+from movekin.output_types import output_type
 from movekin.recordings.study.layouts import DEFAULT, NAMED, Layout, matcher
 from movekin.vocabulary.names import QUANTITIES, SYNONYMS, sensor_key, sensor_name, words_of
 from movekin.vocabulary.spelling import tidy
@@ -51,6 +53,15 @@ def with_archives(paths: list[Path]) -> list[Path]:
 
 def readable(path: Path) -> bool:
     return split_suffix(name_of(path))[1] in SUFFIXES and not any(map(path.match, COMPANIONS))
+
+
+def is_no_recording(path: Path) -> bool:
+    """A folder's README or licence, or what an earlier run of movekin wrote there."""
+    if split_suffix(path.name)[0].lower() in ("readme", "license", "licence"):
+        return True
+    with suppress(OSError):  # reading says what is wrong with it
+        return path.is_file() and output_type(path) is not None
+    return False
 
 
 def by_layout(paths: list[Path], folder: Path | None, layout: Layout | None) -> list[File]:

@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from movekin.notes import Note, counted, info, listing
-from movekin.recordings.study.files import File, by_layout, nothing_fits, readable, walk, with_archives
+from movekin.recordings.study.files import (
+    File,
+    by_layout,
+    is_no_recording,
+    nothing_fits,
+    readable,
+    walk,
+    with_archives,
+)
 from movekin.recordings.study.layouts import layout_named
 from movekin.recordings.study.request import Request
 from movekin.vocabulary.names import sensor_key
@@ -31,6 +39,7 @@ def select_in_folder(folder: Path, request: Request) -> Selection:
     }
     names = {path.name for path in aside}
     paths = [p for p in walk(folder) if p.name != SETTINGS and not (p.name in names and p.resolve() in aside)]
+    paths = [path for path in paths if not (path.parent == folder and is_no_recording(path))]
     files, paths, options = _fitting(paths, folder, options, request)
     if not files and not options.layout:
         files = [] if request.loose else by_layout(paths, folder, None)

@@ -169,6 +169,11 @@ def _summary(recordings: list[Recording], sensors: Sequence[Sensor]) -> Note:
     files = {source.path for recording in recordings for source in recording.sources if source.path}
     found.append(counted(len(files), "file") if files else counted(len(recordings), "table"))
     text = f"Found {', '.join(found)}."
-    if files and first and not first.roles.person and not any(each.named for each in recordings):
+    if (
+        files
+        and first
+        and not first.roles.person
+        and not any(each.named or each.labels for each in recordings)
+    ):
         text += " Each is taken for a person of its own. Say who is who with --layout or --person."
     return info(text)
