@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from movekin.model.model import Model
     from movekin.model.storage.file import load, save
     from movekin.report.pages import draw
-    from movekin.workflows.describe import inspect
     from movekin.workflows.discover import discover
     from movekin.workflows.evaluate import evaluate
     from movekin.workflows.export import export
+    from movekin.workflows.inspect import inspect
     from movekin.workflows.name import name
     from movekin.workflows.predict import predict
     from movekin.workflows.stream import stream
@@ -41,7 +41,7 @@ _HOMES = {
     "name": "workflows.name",
     "evaluate": "workflows.evaluate",
     "export": "workflows.export",
-    "inspect": "workflows.describe",
+    "inspect": "workflows.inspect",
     "predict": "workflows.predict",
     "stream": "workflows.stream",
     "teach": "workflows.teach",

@@ -18,7 +18,7 @@ from movekin.report.tables import naturally
 if TYPE_CHECKING:
     from polars import DataFrame
 
-    from movekin.workflows.describe import ModelDescription
+    from movekin.workflows.inspecting.model import ModelDescription
 
 MOST_ROWS = 60
 
@@ -35,7 +35,7 @@ def inspect(
     **options: Any,
 ) -> None:
     """Describe a study and its faults, or a model."""
-    from movekin.workflows.describe import ModelDescription
+    from movekin.workflows.inspecting.model import ModelDescription
 
     found = reported(partial(movekin.inspect, study, output, **options), report, output)
     if isinstance(found, ModelDescription):

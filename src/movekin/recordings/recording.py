@@ -18,7 +18,8 @@ from movekin.recordings.block import Account, Block, Segment, Timetable
 from movekin.recordings.columns.gravity import Evidence
 from movekin.recordings.columns.roles import Roles, check_sensors, find_roles
 from movekin.recordings.decoder import Decoder
-from movekin.recordings.labels.file import LabelFile, Renaming
+from movekin.recordings.labels.file import LabelFile
+from movekin.recordings.labels.label_map import Renaming
 from movekin.recordings.labels.labeller import Labeller
 from movekin.recordings.labels.sets import LabelledSet
 from movekin.vocabulary.read_options import FRAME, ReadOptions

@@ -73,9 +73,9 @@ def evaluation_page(evaluation: "Evaluation") -> Report:
     if evaluation.continuous:
         text = (
             "Continuous recordings against the labels on the clock, in percent, with their people pooled. "
-            "'All defaults' is what predict gives. A bout is found if one of its class overlaps it by more than "
-            "half of their union. Where there is a class for rest, unknown counts as rest, whose bouts do "
-            "not count."
+            "'All defaults' is what predict gives. A bout is found if one of its class overlaps it by more "
+            "than half of their union. Where there is a class for rest, unknown counts as rest, whose bouts "
+            "do not count."
         )
         sections.insert(0, Section("Over time", text, tables=[time_table(evaluation.continuous)]))
     if evaluation.repetitions:

@@ -8,10 +8,10 @@ from movekin.report.colours import class_colours
 from movekin.report.document import Report, Section
 from movekin.report.prediction import left_out
 from movekin.report.timeline_data import EDITING, MOST_TIMELINES, fitting, signal_text, timelines
-from movekin.workflows.preview import previews
+from movekin.workflows.inspecting.preview import previews
 
 if TYPE_CHECKING:
-    from movekin.workflows.inspect import Inspection
+    from movekin.workflows.inspecting.study import Inspection
 
 
 def inspection_page(inspection: "Inspection") -> Report:

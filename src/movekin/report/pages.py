@@ -13,7 +13,7 @@ from movekin.report.prediction import prediction_page
 if TYPE_CHECKING:
     from movekin.workflows.discovered import Discovery
     from movekin.workflows.evaluating.result import Evaluation
-    from movekin.workflows.inspect import Inspection
+    from movekin.workflows.inspecting.study import Inspection
     from movekin.workflows.predict import Prediction
 
 

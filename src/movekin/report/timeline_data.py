@@ -21,10 +21,10 @@ from movekin.vocabulary.sensor import Kind
 from movekin.vocabulary.spelling import NOTHING
 from movekin.windowing.bouts import Bouts
 from movekin.windowing.trace import Trace
-from movekin.workflows.tracing import most_doubtful
+from movekin.workflows.report_signal import most_doubtful
 
 if TYPE_CHECKING:
-    from movekin.workflows.preview import Preview
+    from movekin.workflows.inspecting.preview import Preview
 
 MOST_TIMELINES = 100
 MOST_SPANS = 250_000  # bouts and labels in all of them together: about 1 MB

@@ -1,6 +1,5 @@
 """Embedding a recording's windows as they are read."""
 
-
 from movekin.features.cases import Cases, WindowTable
 from movekin.model.personal.person import Embedded, Personal
 from movekin.windowing.signals import Signals

@@ -27,8 +27,8 @@ from movekin.workflows.log import keeping_warnings, log, log_notes
 from movekin.workflows.opening import open_model, switches_for
 from movekin.workflows.outputs import Place, check_outputs, inputs_of, write_table
 from movekin.workflows.recognising import Outcome, Recognise
+from movekin.workflows.report_signal import allowance_for
 from movekin.workflows.runner import Runner
-from movekin.workflows.tracing import allowance_for
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -24,7 +24,7 @@ from movekin.vocabulary.spelling import unify_labels
 from movekin.windowing.signals import Signals
 from movekin.workflows.embedding import Embedder
 from movekin.workflows.remarks import on_person, on_recording
-from movekin.workflows.tracing import traced
+from movekin.workflows.report_signal import traced
 
 
 @dataclass

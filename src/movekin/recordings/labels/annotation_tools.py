@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 
 from movekin.errors import InputError
 from movekin.recordings.labels.columns import find_places
+from movekin.recordings.labels.rows import Row
 
-Row = tuple[int, list[str]]  # a line's number, and its cells
 ELAN_TIMES = {  # its forms of time, in the order of its columns
     "hh:mm:ss.ms": r"\d\d:\d\d:\d\d\.\d{3}",
     "ss.msec": r"\d+\.\d+",

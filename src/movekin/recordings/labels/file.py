@@ -1,28 +1,23 @@
-"""Labels given as intervals in a file of their own, and the map that merges or drops classes."""
+"""Labels given as intervals in a file of their own."""
 
-import csv
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from movekin.errors import InputError
-from movekin.io.dialect import MISSING, separator_of
+from movekin.io.dialect import MISSING
 from movekin.io.formats import naming
-from movekin.io.spreadsheet import WORKBOOKS, sheet_as_text
 from movekin.io.table import PEEK_ROWS
-from movekin.io.text import as_text, open_bytes
 from movekin.notes import listing
-from movekin.recordings.labels.annotation_tools import Row, as_intervals
+from movekin.recordings.labels.annotation_tools import as_intervals
 from movekin.recordings.labels.columns import Places, Span, bare_date, find_places, span_of
-from movekin.vocabulary.names import parse_name
-from movekin.vocabulary.spelling import id_key, key_of, tidy
+from movekin.recordings.labels.rows import Row, read_rows
+from movekin.vocabulary.spelling import id_key, tidy
 
 OTHER = "other"
-MOST_LINES = 2**21  # twice what a spreadsheet holds
 NOBODY = "No focal subject"  # BORIS's word for it
 GUARD = re.compile(r"^'(?='*[=+\-@])")  # the apostrophe that keeps a spreadsheet from running a cell
 
@@ -37,46 +32,6 @@ class Interval(NamedTuple):
     dates: tuple[str, str]  # their days, if the file gives these apart
     repetitions: str = ""
     video_start: str | None = None  # the time that its own count from; "" if --video-start lacks it
-
-
-@dataclass(frozen=True)
-class Renaming:
-    """What becomes of each label. A class mapped to "" is dropped, which is not the same as unlabelled."""
-
-    names: Mapping[str, str] = field(default_factory=dict)
-    unlabelled: str = ""
-    asked: frozenset[str] = field(default=frozenset(), repr=False)  # the labels that a user's map names
-    seen: set[str] = field(default_factory=set, repr=False, compare=False)  # the labels met so far
-
-    def __call__(self, label: str) -> str:
-        self.seen.add(label)
-        return self.names.get(id_key(label), label) if label else self.unlabelled
-
-    @property
-    def matched(self) -> bool:
-        return not self.asked.isdisjoint(map(id_key, self.seen))
-
-    def then(self, later: Mapping[str, str]) -> Self:
-        """Adds a user's map, which may speak of a layout's codes or of its names for them."""
-        later = {id_key(tidy(old)): tidy(new) for old, new in later.items() if tidy(old)}
-        renamed = {old: later[id_key(new)] for old, new in self.names.items() if id_key(new) in later}
-        return replace(self, names={**self.names, **renamed, **later}, asked=frozenset(renamed | later))
-
-
-def read_label_map(path: Path) -> dict[str, str]:
-    """Two columns: a label, and its new name or nothing. A header maps a label that nobody has."""
-    rows = [row for _, row in read_rows(path)]
-    with naming(path):
-        if all(len(row) < 2 for row in rows):
-            raise InputError("is not a label map. Give two columns: a label, and its new name or nothing.")
-        if parse_name(rows[0][0]).words[:1] in (("to",), ("new",)):
-            rows = [row[1::-1] for row in rows]
-        pairs = [(row[0], "" if len(row) < 2 or row[1].lower() in ("drop", "-") else row[1]) for row in rows]
-        targets: dict[str, str] = {}
-        for old, new in pairs:
-            if key_of(targets.setdefault(key_of(old), new)) != key_of(new):
-                raise InputError(f"maps {old!r} to both {targets[key_of(old)]!r} and {new!r}. Keep one row.")
-    return dict(pairs)
 
 
 @dataclass(frozen=True)
@@ -157,18 +112,3 @@ def _intervals(rows: list[Row], places: Places) -> tuple[Interval, ...]:
     if not any(row.person for row in intervals) and len({row.observation for row in intervals}) > 1:
         return tuple(row._replace(person=row.observation) for row in intervals)
     return tuple(intervals)
-
-
-def read_rows(path: Path) -> list[Row]:
-    with naming(path):
-        if path.suffix.lower() in WORKBOOKS:
-            lines, separator = sheet_as_text(path).splitlines(), "\t"
-        else:
-            with as_text(open_bytes(path)) as file:
-                lines = list(islice(file, MOST_LINES))
-            if len(lines) == MOST_LINES:
-                raise InputError(f"has {MOST_LINES:,} lines or more, past the limit. Give fewer labels.")
-            separator = separator_of([line.rstrip("\n") for line in lines])
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if row]
-    return [(number, row) for number, row in rows if any(tidy(cell).strip("-?.") for cell in row)]

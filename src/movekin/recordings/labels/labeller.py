@@ -10,7 +10,8 @@ from movekin.io.formats import naming
 from movekin.notes import counted
 from movekin.recordings.block import Account, Block, Segment, Timetable
 from movekin.recordings.clock.repair import DAY, HOUR
-from movekin.recordings.labels.file import LabelFile, Renaming
+from movekin.recordings.labels.file import LabelFile
+from movekin.recordings.labels.label_map import Renaming
 from movekin.recordings.labels.sets import LabelledSet
 from movekin.recordings.labels.times import Doubt, LabelTimes, Timebase, label_times
 from movekin.recordings.labels.video_starts import times_from_video

@@ -17,7 +17,8 @@ from movekin.recordings.clock.dates import time_of_day
 from movekin.recordings.clock.repair import DAY
 from movekin.recordings.labels.annotation_tools import without_eaf
 from movekin.recordings.labels.columns import STARTS, bare_date, find_places
-from movekin.recordings.labels.file import Interval, LabelFile, read_rows
+from movekin.recordings.labels.file import Interval, LabelFile
+from movekin.recordings.labels.rows import read_rows
 from movekin.recordings.labels.times import (
     A_DATE,
     NO_CLOCK,

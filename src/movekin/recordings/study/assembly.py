@@ -9,7 +9,8 @@ from typing import Any
 from movekin.errors import InputError
 from movekin.io.formats import stem_of
 from movekin.notes import Note, counted, listing, warning
-from movekin.recordings.labels.file import OTHER, LabelFile, Renaming, read_label_map
+from movekin.recordings.labels.file import OTHER, LabelFile
+from movekin.recordings.labels.label_map import Renaming, read_label_map
 from movekin.recordings.recording import Recording, Source
 from movekin.recordings.study.files import File
 from movekin.recordings.study.layouts import Layout, layout_named

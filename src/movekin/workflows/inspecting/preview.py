@@ -17,7 +17,7 @@ from movekin.recordings.study.study import Study
 from movekin.vocabulary.read_options import FRAME
 from movekin.windowing.signals import Signals
 from movekin.windowing.trace import Trace, traces
-from movekin.workflows.tracing import allowance_for
+from movekin.workflows.report_signal import allowance_for
 
 
 @dataclass(frozen=True, eq=False)

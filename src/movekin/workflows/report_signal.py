@@ -9,7 +9,7 @@ from movekin.outcomes.timeline import Timeline
 from movekin.windowing.signals import Signals
 from movekin.windowing.trace import traces
 
-ALLOWANCE = 12_000_000  # values: 44 hours of three axes at 25 Hz, and a page of about 12 MB
+ALLOWANCE = 12_000_000  # values: 44 hours of three axes at 25 Hz
 LISTED = 20  # doubtful bouts of a recording
 LISTED_UNKNOWN = 5  # of those; a real day has so many that they would fill the list
 BEYOND, WITHIN = 10, 80  # seconds kept around the edges of each: an hour in all

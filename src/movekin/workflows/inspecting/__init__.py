@@ -1,0 +1,1 @@
+"""What `inspect` finds in a study or a model."""
