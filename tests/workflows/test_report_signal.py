@@ -4,14 +4,14 @@ import pytest
 from made_results import swaying_study, timeline
 
 import movekin
-from movekin.workflows import tracing
+from movekin.workflows import report_signal
 
 
 def test_the_list_has_a_few_long_unknown_bouts_then_the_least_sure_and_no_non_wear():
     made = timeline([name for length in range(1, 31) for name in ["unknown"] * length + ["a", "not worn"]])
     bouts = made.spans
     bouts.confidence[bouts.activity != "a"] = 0
-    listed = bouts[tracing.most_doubtful(made)]
+    listed = bouts[report_signal.most_doubtful(made)]
     assert listed.seconds[:5].tolist() == [150, 145, 140, 135, 130]
     assert listed.confidence[5:].tolist() == sorted(bouts.confidence[bouts.activity == "a"])[:15]
 
@@ -20,9 +20,9 @@ def test_past_the_allowance_the_doubtful_bouts_keep_their_samples(monkeypatch):
     study = swaying_study()
     model, once = movekin.train(study, jobs=1), study.head(4000).select("x", "y", "z")
     recording = pl.concat([once] * 30).with_columns(time=np.arange(120_000) / 25)
-    monkeypatch.setattr(tracing, "ALLOWANCE", 200_000)
+    monkeypatch.setattr(report_signal, "ALLOWANCE", 200_000)
     (found,) = movekin.predict(model, recording, jobs=1).timelines
-    (trace,), listed = found.traces, found.spans[tracing.most_doubtful(found)]
+    (trace,), listed = found.traces, found.spans[report_signal.most_doubtful(found)]
     assert len(listed) == 20
     assert np.diff(np.searchsorted(trace.time, [listed.start, listed.end]), axis=0)[0] == pytest.approx(
         25 * listed.seconds, abs=1
