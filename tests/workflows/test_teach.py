@@ -69,3 +69,10 @@ def test_examples_hold_whichever_way_round_the_sensor_was(model, when_taught):
 def test_examples_without_labels_are_refused(model):
     with pytest.raises(movekin.InputError, match="no labelled window"):
         movekin.teach(model, shown("row").drop("activity"))
+
+
+def test_a_space_typed_for_an_underscore_makes_no_new_class(model):
+    named = movekin.name(model, {"walk": "slow_walk", "lie": "not_worn"})
+    shown = day(NEW, ["walk"], 15).with_columns(activity=pl.lit("Slow walk"))
+    assert movekin.teach(named, shown).classes == named.classes
+    assert {"slow_walk", "not_worn"} < set(named.classes)

@@ -10,8 +10,8 @@ RESERVED = (*DECLINED, MISSING)
 
 
 def class_name(label: str) -> str:
-    """The label itself, unless it is reserved, in any letter case."""
-    return f"{key_of(label)} (labelled)" if key_of(label) in RESERVED else label
+    """The label itself, unless it is reserved, in any letter case. `not_worn` is a name of its own."""
+    return f"{key_of(label)} (labelled)" if key_of(label) in RESERVED and "_" not in label else label
 
 
 def class_names(labels: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Labels and ids that differ only in case or outer spaces are the same."""
+"""Labels and ids are the same if they differ only in case, in spacing, or in an underscore for a space."""
 
 import re
 import unicodedata
@@ -10,6 +10,7 @@ import polars as pl
 
 # What only a program writes for an empty cell. `Null`, `NA` and `None` are names that people give to classes.
 NOTHING = frozenset(["", "nan", "#n/a", "<na>"])
+JOINT = re.compile(r"(?<=[^\W_])_(?=[^\W_])")  # an underscore between two words
 
 
 def tidy(value: object) -> str:
@@ -19,7 +20,7 @@ def tidy(value: object) -> str:
 
 
 def key_of(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(JOINT.sub(" ", unicodedata.normalize("NFKC", name).casefold()).split())
 
 
 def id_key(name: str) -> str:

@@ -59,7 +59,7 @@ export class Editor {
 
   /** Whether a label may have this name. */
   allows(name) {
-    return Boolean(name) && !this.settings.reserved.includes(keyOf(name));
+    return Boolean(name) && (name.includes("_") || !this.settings.reserved.includes(keyOf(name)));
   }
 
   /** Gives the selection a class, or takes its labels away. */

@@ -42,7 +42,8 @@ export function spanAt(spans, time, reach = 0) {
     .sort((one, other) => distance(one) - distance(other))[0];
 }
 
-/** Names match as they do in movekin: in any letter case, and with any spaces. */
+/** Names match as they do in movekin: in any letter case, and with any spaces or an underscore between words. */
 export function keyOf(name) {
-  return name.normalize("NFKC").toLowerCase().trim().split(/\s+/).join(" ");
+  const between = /\s+|(?<=[\p{L}\p{N}])_(?=[\p{L}\p{N}])/u;
+  return name.normalize("NFKC").toLowerCase().trim().split(between).join(" ");
 }

@@ -53,7 +53,7 @@ export function withLabelsFile(recordings, state, text, spelled) {
 function tableOf(text) {
   const rows = rowsOf(text);
   const columnsIn = (row) =>
-    COLUMNS.map((name) => row.findIndex((cell) => keyOf(cell).replace(/_s$/, "") === name));
+    COLUMNS.map((name) => row.findIndex((cell) => keyOf(cell).replace(/ s$/, "") === name));
   const at = rows.findIndex((row) => !columnsIn(row).includes(-1));
   if (at < 0) {
     throw new LabelsError(
@@ -67,7 +67,7 @@ function tableOf(text) {
   }));
   return {
     rows: read.slice(at + 1).filter(({ cells }) => cells.some(Boolean)),
-    seconds: keyOf(rows[at][columns[0]]) === "start_s",
+    seconds: keyOf(rows[at][columns[0]]) === keyOf("start_s"),
   };
 }
 
