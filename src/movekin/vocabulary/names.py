@@ -101,6 +101,16 @@ def sensor_key(text: str) -> frozenset[str]:
     return frozenset(words_of(sensor_name(text)))
 
 
+def measured_by(sensor: str) -> str:
+    """acc, gyro or mag. A sensor that is named only for its place is an accelerometer."""
+    return min(sensor_key(sensor) & {"gyro", "mag"}, default="acc")
+
+
+def implied_words(sensor: str) -> frozenset[str]:
+    """The words by which an option may choose a sensor: `wrist` goes by `acc` too."""
+    return sensor_key(sensor) | {measured_by(sensor)}
+
+
 def same_sensor(one: str, other: str) -> bool:
     """`wrist`, `wrist_acc` and `Accel Wrist` are one sensor; `wrist_gyro` is another."""
     return sensor_key(one) - {"acc"} == sensor_key(other) - {"acc"}

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from movekin import limits
 from movekin.errors import InputError
-from movekin.vocabulary.names import sensor_key
+from movekin.vocabulary.names import implied_words, sensor_key
 from movekin.vocabulary.sensor import Kind
 from movekin.vocabulary.units import unit_named
 
@@ -156,10 +156,8 @@ def by_sensor(option: str | None) -> dict[str, str]:
 
 def _for_sensor(option: str | None, sensor: str) -> str | None:
     """The value under the most exact name: `wrist_acc` falls under `acc`, and under `wrist`."""
-    words = sensor_key(sensor)
     values = {sensor_key(name): value for name, value in by_sensor(option).items()}
-    implied = words if words & {"gyro", "mag"} else words | {"acc"}
-    fitting = [key for key in values if key <= implied]
+    fitting = [key for key in values if key <= implied_words(sensor)]
     return values[max(fitting, key=len)] if fitting else None
 
 

@@ -10,7 +10,7 @@ from movekin.recordings.columns.grids import families, is_matrix
 from movekin.recordings.columns.grouping import chooses, group_columns
 from movekin.recordings.columns.sensors import GRAVITY_REMOVED, Candidates, Group, covers
 from movekin.recordings.columns.triaxial import find_triaxial
-from movekin.vocabulary.names import SYNONYMS, parse_name, same_sensor, sensor_key, words_of
+from movekin.vocabulary.names import SYNONYMS, measured_by, parse_name, same_sensor, sensor_key, words_of
 from movekin.vocabulary.sensor import Kind, Sensor
 
 
@@ -62,9 +62,9 @@ def _axes(sensor: Sensor, triaxial: list[Group], expected: Sequence[Sensor]) -> 
     named = [group for group in triaxial if same_sensor(group.sensor.name, sensor.name)]
     if not named:
         # Plain x, y, z suits a model's only accelerometer wherever that was worn, and the reverse.
-        measured = _measures(sensor)
-        alike = [group for group in triaxial if _measures(group.sensor) == measured]
-        alone = sum(s.kind == Kind.AXES and _measures(s) == measured for s in expected) == 1
+        measured = measured_by(sensor.name)
+        alike = [group for group in triaxial if measured_by(group.sensor.name) == measured]
+        alone = sum(s.kind == Kind.AXES and measured_by(s.name) == measured for s in expected) == 1
         bare = [group for group in alike if group.sensor.name == measured]
         processed = [g for g in alike if sensor_key(g.sensor.name) - GRAVITY_REMOVED == {measured}]
         placed = alike if len(alike) == 1 and sensor.name == measured else []
@@ -89,10 +89,6 @@ def _cells(candidates: Candidates, sensor: Sensor) -> Sequence[str]:
     found = families(columns)
     options = [found.get(sensor.name, []), *found.values(), columns]
     return next((family for family in options if len(family) == len(channels)), ())
-
-
-def _measures(sensor: Sensor) -> str:
-    return min(sensor_key(sensor.name) & {"gyro", "mag"}, default="acc")
 
 
 def _spelling(column: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from movekin.errors import InputError
 from movekin.io.table import Table
 from movekin.notes import listing
-from movekin.vocabulary.names import parse_name, sensor_key
+from movekin.vocabulary.names import implied_words, parse_name, sensor_key
 from movekin.vocabulary.read_options import ReadOptions
 from movekin.vocabulary.sensor import Kind, Sensor
 from movekin.vocabulary.units import quantity
@@ -56,5 +56,5 @@ class Candidates:
 
 def covers(name: str, sensor: str) -> bool:
     """`wrist` and `gyro` both cover `wrist_gyro`, and `acc` covers `wrist`."""
-    words, own = sensor_key(name), sensor_key(sensor)
-    return name == sensor or (bool(words) and words <= (own if own & {"gyro", "mag"} else own | {"acc"}))
+    words = sensor_key(name)
+    return name == sensor or (bool(words) and words <= implied_words(sensor))

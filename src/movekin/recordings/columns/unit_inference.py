@@ -8,7 +8,7 @@ import numpy as np
 from movekin.errors import InputError
 from movekin.recordings.columns.gravity import Evidence, Seconds, by_second, with_gravity
 from movekin.recordings.columns.sensors import GRAVITY_REMOVED, Group
-from movekin.vocabulary.names import parse_name, words_of
+from movekin.vocabulary.names import measured_by, parse_name
 from movekin.vocabulary.sensor import Kind, Sensor
 from movekin.vocabulary.units import factor, quantity
 
@@ -63,7 +63,7 @@ def measures(sensor: Sensor) -> str | None:
     """acc, gyro or mag for a three-axis sensor; one that says nothing is taken for an accelerometer."""
     if sensor.kind != Kind.AXES:
         return None
-    return quantity(sensor.unit) or min({"gyro", "mag"} & set(words_of(sensor.name)), default="acc")
+    return quantity(sensor.unit) or measured_by(sensor.name)
 
 
 def shows_signal(values: np.ndarray) -> np.ndarray:
