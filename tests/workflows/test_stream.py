@@ -69,6 +69,16 @@ def test_a_bad_line_is_reported_and_passed_over(model, caplog):
     assert "701" in caplog.text
 
 
+def test_nor_does_the_sample_of_a_long_stream_depend_on_the_pieces(model):
+    rows, samples = day(NEW, CLASSES, 1200).drop("activity"), []
+    for size in (len(rows), 4321):
+        live = movekin.stream(model)
+        assert sum(len(live.push(piece)) for piece in rows.iter_slices(size)) > SAMPLE
+        samples.append(live._follower.sample[0].start.tolist())
+    assert samples[0] == samples[1]
+    assert len(samples[0]) == SAMPLE
+
+
 def test_what_it_remembers_is_bounded(model):
     live = movekin.stream(model)
     assert len(live.push(day(NEW, CLASSES, 1000).drop("activity"))) == 800

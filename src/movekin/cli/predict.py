@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -48,7 +49,7 @@ VALIDITY = (
 )
 FORMATS = {"minutes": ".1f", "confidence": ".2f", "seconds_per_repetition": ".1f"}
 MOST_BOUTS = 30
-CHUNK = 2**16
+CHUNK = 2**20  # bytes; the most that Linux lets a pipe hold
 
 
 @taking(*VALIDITY, *PERSONAL, *READING, *RUNNING, *CACHE)
@@ -132,9 +133,19 @@ def stream(
 ) -> None:
     """Recognise CSV rows on standard input, live. It writes a JSON line as each window closes."""
     live = movekin.stream(model, adapt=adapt, smooth=smooth, unknown=unknown, **options)
+    _widen_pipe()
     while True:
         chunk = sys.stdin.buffer.read1(CHUNK)  # type: ignore[union-attr]
-        for answer in live.push(chunk) if chunk else live.finish():
-            print(json.dumps(answer), flush=True)
+        if answers := live.push(chunk) if chunk else live.finish():
+            print("\n".join(map(json.dumps, answers)), flush=True)
         if not chunk:
             return
+
+
+def _widen_pipe() -> None:
+    """So that rows which come faster than they are answered are taken many at a time."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # not a pipe
+            fcntl.fcntl(sys.stdin, fcntl.F_SETPIPE_SZ, CHUNK)

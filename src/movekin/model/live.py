@@ -8,12 +8,13 @@ import numpy as np
 
 from movekin.features.cases import Cases
 from movekin.features.orientations import Wear, turnable, turned_features
-from movekin.learners.sampling import hash_sample
+from movekin.learners.sampling import SAMPLE, hash_sample
 from movekin.model.answers import Answers, Judge, Switches
 from movekin.model.personal.orientation import judged
 from movekin.model.personal.person import Personal
 from movekin.model.screening import NAMED, screen
 from movekin.model.spells import choices_for
+from movekin.threads import one_blas_thread
 from movekin.windowing.condition import Condition
 from movekin.windowing.signals import Signal
 from movekin.windowing.wear import WearWatch
@@ -38,7 +39,8 @@ class Follower:
     """
 
     learned: Learned
-    sample: list[Cases]  # of all the windows so far
+    sample: list[Cases]  # of all the windows so far, and then those that have come since it was drawn
+    keys: np.ndarray  # a random number for each window of the first
     coming: Future[Learned] | None
     seen: int
     due: int  # when adapting next starts or, if it is `coming`, is taken up
@@ -90,7 +92,7 @@ class Follower:
         self.learned = Learned(
             Judge.cold(self.stranger, self.switches), tuple(way or 0 for way in self.stated)
         )
-        self.sample, self.coming = [], None
+        self.sample, self.keys, self.random, self.coming = [], np.zeros(0), np.random.default_rng(0), None
         self.seen, self.due = 0, WAITS[0]
 
     def _keep_learning(self) -> None:
@@ -100,10 +102,17 @@ class Follower:
             self.learned, self.coming = self.coming.result(), None
             self.due += int(np.clip(GROWTH * self.seen, *WAITS)) - LAG
         else:
-            every = Cases.join(self.sample)
-            self.sample, self.due = [every[hash_sample(every.features)]], self.seen + LAG
-            self.coming = self.aside.submit(self._adapt, self.sample[0])
+            self.due, self.coming = self.seen + LAG, self.aside.submit(self._adapt, self._drawn())
 
+    def _drawn(self) -> Cases:
+        """Reservoir sampling. A hash would follow the features' rounding, and so the pieces that came."""
+        every = Cases.join(self.sample)
+        keys = np.append(self.keys, self.random.random(len(every) - len(self.keys)))
+        kept = np.argsort(keys)[:SAMPLE]
+        self.sample, self.keys = [every[kept]], keys[kept]
+        return every[kept[hash_sample(every.features[kept])]]  # without repeats
+
+    @one_blas_thread()
     def _adapt(self, sample: Cases) -> Learned:
         personal, spell = self.stranger, np.zeros(len(sample), int)
         windows = personal.embed(sample)

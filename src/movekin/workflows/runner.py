@@ -14,9 +14,9 @@ from typing import Any, Self, TypeVar
 
 from movekin.errors import InputError
 from movekin.recordings.recording import Recording
+from movekin.threads import one_blas_thread
 from movekin.workflows.allocator import reuse_freed_memory
 from movekin.workflows.log import log
-from movekin.workflows.threads import one_blas_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -10,7 +10,9 @@ from movekin.model.answers import Switches
 from movekin.model.live import Follower
 from movekin.model.model import Model
 from movekin.model.personal.person import Personal
+from movekin.threads import one_blas_thread
 from movekin.vocabulary.read_options import ReadOptions
+from movekin.workflows.allocator import reuse_freed_memory
 from movekin.workflows.log import log
 from movekin.workflows.opening import open_model, switches_for
 from movekin.workflows.outputs import Place
@@ -23,7 +25,9 @@ class Stream:
         self._model, self._switches = model, switches
         self._cases = LiveCases(model.recipe, reading.inheriting(model.reading))
         self._person: str | None = None
+        reuse_freed_memory()
 
+    @one_blas_thread()
     def push(self, samples: Any) -> list[dict[str, Any]]:
         """Take CSV text (header first, cut anywhere), a frame, a dict of columns, or an array."""
         return [answer for closed in self._cases.push(samples) for answer in self._answers(closed)]
