@@ -2,15 +2,15 @@
 
     python -m benchmarks.table2 DATA_DIR [--no-train]
 
-The table takes about two core-hours. Each fold is kept as it ends, under a key of its data and settings, so
-a run resumes where the last one stopped. `--no-train` prints the table from the folds that are there.
+The table takes about two core-hours. Each fold is kept as it ends, under a key of its data, settings and
+training code, so a run resumes where the last one stopped.
+`--no-train` prints the table from the folds that are there.
 """
 
 import argparse
 import hashlib
 import json
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,10 +20,12 @@ from scipy.stats import ttest_rel
 from movekin.features.cases import Cases
 from movekin.features.plan import plan_features
 from movekin.features.reader import CaseReader, NoWindowsError
+from movekin.learners import deep
 from movekin.learners.methods import make_learner
 from movekin.learners.scorers import Attention
 from movekin.recordings.study.study import open_study
 from movekin.vocabulary.read_options import ReadOptions
+from movekin.workflows.cache import code_digest
 
 CACHE = Path(tempfile.gettempdir()) / "movekin-table2"
 DRAWS = 20  # of random support, averaged
@@ -56,11 +58,9 @@ def score_fold(learner, cases, person):
     """One person's accuracy in each setting, from one training on the others."""
     known, own = cases[cases.person != person], cases[cases.person == person]
     classes, labels = np.unique_inverse(known.label)
-    start = time.process_time()
     metric = learner.learn(known.features, labels, np.unique_inverse(known.person)[1])
     embedded = metric.embedding(own.features)
     cold = np.mean(classes[metric.scorer(embedded).argmax(axis=1)] == own.label)
-    seconds = time.process_time() - start
 
     done = np.unique_inverse(own.label)[1]
     rows = [np.flatnonzero(done == label) for label in range(done.max() + 1)]
@@ -81,7 +81,7 @@ def score_fold(learner, cases, person):
     shared = np.minimum(own.end[:, None], own.end[first]) - np.maximum(own.start[:, None], own.start[first])
     overlapping = ((shared > 1e-3) & (own.recording[:, None] == own.recording[first])).any(axis=1)
     accuracies = cold, matched(first, unscored=overlapping), at_random(1), at_random(5)
-    return dict(zip(SETTINGS, accuracies, strict=True)) | {"seconds": seconds}
+    return dict(zip(SETTINGS, accuracies, strict=True))
 
 
 class Folds:
@@ -90,7 +90,7 @@ class Folds:
     def __init__(self, cases):
         self.cases, self.people = cases, np.unique(cases.person).tolist()
         content = cases.features.tobytes() + "\n".join([*cases.label, *cases.person]).encode()
-        self.fingerprint = hashlib.sha256(content).hexdigest()
+        self.fingerprint = hashlib.sha256(content).hexdigest(), code_digest(Path(deep.__file__).parent)
 
     def run(self, learner, person):
         path = self._path(learner, person)
@@ -125,15 +125,15 @@ def train(studies):
 
 
 def show(studies):
-    print(f"| Study | Method | Folds | Paper | {' | '.join(SETTINGS)} | p, cold > knn | CPU s a fold |")
-    print("|---" * (6 + len(SETTINGS)) + "|")
+    print(f"| Study | Method | Folds | Paper | {' | '.join(SETTINGS)} | p, cold > knn |")
+    print("|---" * (5 + len(SETTINGS)) + "|")
     for column, folds in enumerate(studies):
         knn = folds.finished(learner_of("knn", None))
         for (method, network), published in PAPER.items():
             results = folds.finished(learner_of(method, network))
             if len(results) < 2:
                 continue
-            found = {key: [fold[key] for fold in results.values()] for key in (*SETTINGS, "seconds")}
+            found = {key: [fold[key] for fold in results.values()] for key in SETTINGS}
             papers_setting = "random window" if method == "matching" else "cold"
             cells = [
                 ("**{:.1f}**" if setting == papers_setting else "{:.1f}").format(
@@ -147,8 +147,7 @@ def show(studies):
             p_value = f"{test.pvalue:.1g}" if network else ""
             print(
                 f"| {STUDIES[column]} | {method} {network or ''} | {len(results)} of {len(folds.people)} "
-                f"| {published[column]:.2f} | {' | '.join(cells)} | {p_value} "
-                f"| {np.median(found['seconds']):.1f} |"
+                f"| {published[column]:.2f} | {' | '.join(cells)} | {p_value} |"
             )
     print("\nIn bold: the setting in which the paper scored that row.")
 

@@ -3,6 +3,7 @@ import pytest
 
 from movekin.errors import InputError
 from movekin.learners.embedding import Embedding
+from movekin.learners.scorers import Neighbours
 
 torch = pytest.importorskip("torch")
 
@@ -52,3 +53,12 @@ def test_sparse_backward_zeros_leaves_the_gradients_as_they_are(cases, units):
         return [argument.grad for argument in arguments]
 
     torch.testing.assert_close(gradients(sparse_backward_linear), gradients(torch.nn.functional.linear))
+
+
+def test_a_class_on_which_every_unit_is_silent_is_still_recognised():
+    network = Architecture("mlp", hidden=16).build(2, np.random.default_rng(0))
+    with torch.no_grad():
+        network[0].weight.abs_()
+    rows, labels = np.repeat(np.float32([[9, 1], [-1, -1]]), 3, axis=0), np.repeat([0, 1], 3)
+    embedded = Embedding(network.export())(rows)
+    assert Neighbours.of(embedded, labels)(embedded).argmax(axis=1).tolist() == labels.tolist()

@@ -21,7 +21,7 @@ WORTH_SKIPPING = 2**18  # weights; in a smaller layer, finding the zeros costs m
 
 @dataclass(frozen=True)
 class Architecture:
-    """[noise], [convolution, ReLU, pool, batch norm], dense, ReLU, [batch norm], [dense, unit length]."""
+    """[noise], [convolution, ReLU, pool, batch norm], dense, ReLU, and what ends the embedding."""
 
     network: str  # "mlp", or "cnn" for the convolution
     hidden: int
@@ -44,6 +44,8 @@ class Architecture:
             layers += [BatchNorm(self.hidden)]
         if self.outputs:
             layers += [Dense(self.hidden, self.outputs, rng), UnitLength()]
+        if isinstance(layers[-1], Relu):
+            layers += [Offset(self.hidden)]
         return Network(*layers)
 
 
@@ -118,6 +120,23 @@ class UnitLength(nn.Module):
 
     def export(self) -> list[embedding.Layer]:
         return [embedding.UnitLength()]
+
+
+class Offset(nn.Module):
+    """Moves the embedding one unit off the origin, which changes no distance and so no loss.
+
+    A loss on distances may put a whole class where every unit is silent, and there a cosine is undefined.
+    """
+
+    def __init__(self, columns: int) -> None:
+        super().__init__()
+        self.shift = np.full(columns, columns**-0.5, np.float32)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return rows + float(self.shift[0])
+
+    def export(self) -> list[embedding.Layer]:
+        return [embedding.Rescale(np.ones_like(self.shift), self.shift)]
 
 
 class Noise(nn.Module):
