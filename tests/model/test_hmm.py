@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,8 +19,7 @@ def bouts(activities, seconds):
 
 
 def posterior(emissions, waits, hmm=PLAIN):
-    together = emissions * hmm.context(emissions.astype(np.float32), np.array(waits, float))
-    return together / together.sum(axis=1, keepdims=True)
+    return hmm.posterior(emissions.astype(np.float32), np.array(waits, float))
 
 
 def moves(hmm, wait):
@@ -70,7 +70,13 @@ def test_durations_and_changes_are_counted_from_continuous_labels_alone():
     np.testing.assert_allclose(hmm.durations[:4], [2, 30, 8, USUAL_BOUT], atol=0.3)
     assert hmm.jumps[:3].argmax(axis=1).tolist() == [1, 2, 0]
     assert hmm.jumps[~np.eye(5, dtype=bool)].min() > 0.01
-    assert hmm.shortest[:2] == pytest.approx([1, 3.5], abs=0.1)
+    assert hmm.shortest[:2] == pytest.approx([1, 2.5], abs=0.1)
+
+
+def test_changes_are_counted_across_unlabelled_time():
+    touching = bouts("abc" * 5, [10] * 15)
+    apart = replace(touching, end=touching.end - 3)
+    assert BoutCounts.of([apart]).changes.tolist() == [[0, 5, 0], [0, 0, 5], [4, 0, 0]]
 
 
 def test_a_doubtful_window_goes_with_its_neighbours_and_two_sure_ones_do_not():

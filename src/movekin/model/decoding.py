@@ -16,7 +16,6 @@ from movekin.windowing.signals import Signals
 # Windows that are decoded at a time, so that memory does not grow with a recording, and the further ones
 # on each side, beyond which the HMM has long forgotten.
 PIECE, MARGIN = 8192, 256
-STRADDLING_ODDS = 3.0  # the most for `unknown` in a finer window, since half of each class is like neither
 
 
 class Upright(NamedTuple):
@@ -117,7 +116,7 @@ def _closer(
     near = np.append(straddling, count + np.arange(between))
     asked = np.vstack([seen[straddling], judge.by_perceptron(finer)[:between]])
     classes = translated(seen, asked, together[:, :-1], parents[near], windows.follows, hmm.window / step)
-    odds = np.append(windows.unknown[straddling], np.minimum(finer.unknown[:between], STRADDLING_ODDS))
+    odds = np.append(windows.unknown[straddling], finer.unknown[:between])
     free = ~judge.corrected(windows, alone[:count])[parents[near]]  # the perceptron knows of no correction
     alone[near[free]] = judge.with_unknown(classes, odds)[free]
 

@@ -13,13 +13,11 @@ import numpy as np
 
 from movekin.windowing.bouts import Bouts
 
-# Files of one activity each show no durations or changes. These stand in, and count as one bout beside them.
-USUAL_BOUT, USUAL_WINDOWS = 15.0, 3  # seconds, or so many shorter windows; longer would swallow short bouts
-SHORTEST = 0.7  # of a window: without briefer bouts to learn from, none can be seen
-UNKNOWN_BOUT = 60.0
+# Files of one activity each show no durations. These stand in, and count as one bout beside those seen.
+USUAL_BOUT = 15.0  # seconds; longer would swallow short bouts
+UNKNOWN_BOUT = 60.0  # as brief as the classes, it lets a tenth more of rest pass for exercise
 UNSEEN = 0.1  # of the changes go anywhere: a real day does not keep a protocol's order
-DOUBT = 0.002  # added to each probability, so that no one window is certain
-EVIDENCE = 2  # the power of a window's probabilities; less loses brief bouts, and more changes little
+EVIDENCE = 2  # the power of a window's probabilities; 1 loses brief bouts, and 3 invents some
 INDEPENDENT = 2.0  # seconds, at least, between two frames that are separate evidence
 CHUNK = 32  # windows; chunks are filtered side by side
 
@@ -32,15 +30,14 @@ class BoutCounts:
     seconds: np.ndarray  # (classes,), in all
     bouts: np.ndarray  # (classes,)
     brief: np.ndarray  # (classes,), seconds: the 5th percentile of the bouts
-    changes: np.ndarray  # (classes, classes), from row to column
+    changes: np.ndarray  # (classes, classes), from row to column, whatever unlabelled time lies between
 
     @classmethod
     def of(cls, recordings: Iterable[Bouts]) -> Self:
         continuous = [bouts for bouts in recordings if len(bouts) > 1]
         names = np.concatenate([np.zeros(0, object), *(bouts.activity for bouts in continuous)])
         seconds = np.concatenate([np.zeros(0), *(bouts.seconds for bouts in continuous)])
-        touch = [np.append(False, np.isclose(b.start[1:] - b.end[:-1], 0, atol=0.1)) for b in continuous]
-        after = np.flatnonzero(np.concatenate([np.zeros(0, bool), *touch]))
+        after = np.flatnonzero([place > 0 for bouts in continuous for place in range(len(bouts))])
         classes, codes = np.unique_inverse(names.astype(str))
         changes = np.zeros((len(classes),) * 2)
         np.add.at(changes, (codes[after - 1], codes[after]), 1)
@@ -61,7 +58,7 @@ class Hmm:
     @classmethod
     def of(cls, counts: BoutCounts, classes: Sequence[str], window: float | None) -> Self:
         member = np.array(counts.classes, object)[:, None] == np.array([*classes, None], object)
-        usual = np.full(len(classes) + 1, min(USUAL_BOUT, USUAL_WINDOWS * (window or np.inf)))
+        usual = np.full(len(classes) + 1, USUAL_BOUT)
         usual[-1] = UNKNOWN_BOUT
         seconds = counts.seconds @ member
         others = 1 - np.eye(len(usual))
@@ -73,7 +70,7 @@ class Hmm:
         prior = seconds + seconds.mean() + 1
         return cls(
             durations=(seconds + usual) / (counts.bouts @ member + 1),
-            shortest=np.minimum(brief, SHORTEST * (window or 0)),
+            shortest=np.minimum(brief, (window or 0) / 2),  # any briefer fills no window by half
             jumps=jumps.astype(np.float32),
             prior=(prior / prior.sum()).astype(np.float32),
             window=window or INDEPENDENT,
@@ -82,7 +79,11 @@ class Hmm:
     def emissions(self, probabilities: np.ndarray, seconds: np.ndarray) -> np.ndarray:
         """Each window stands for so many `seconds`. Those that stand for less repeat their neighbours."""
         weight = EVIDENCE * np.sqrt(np.clip(seconds / self.window, 0, 1), dtype=np.float32)[:, None]
-        return np.exp(weight * np.log(probabilities + np.float32(DOUBT), dtype=np.float32))
+        return np.exp(weight * np.log(probabilities + np.finfo(np.float32).eps, dtype=np.float32))
+
+    def posterior(self, emissions: np.ndarray, waits: np.ndarray) -> np.ndarray:
+        joint = emissions * self.context(emissions, waits)
+        return joint / joint.sum(axis=1, keepdims=True)
 
     def context(self, emissions: np.ndarray, waits: np.ndarray) -> np.ndarray:
         """What all the other windows say of each one, up to a factor: (windows, states).

@@ -9,10 +9,6 @@ from movekin.learners.numerics import log_of
 from movekin.model.hmm import Hmm
 
 FINER = 5  # windows to a window's length, where the answer changes
-DECODINGS = 3
-NEARBY = 3  # windows' lengths on each side of an edge
-UNTRANSLATED = 0.3  # windows' worth of taking the perceptron at its word
-STRADDLE = 1.6  # windows: a shorter `unknown` between two classes is only the change itself
 
 Looks = tuple[np.ndarray, np.ndarray]
 """Further windows: for each, a row, and the seconds by which it starts later than that row's."""
@@ -65,21 +61,20 @@ class Grid(NamedTuple):
 
 def decode(hmm: Hmm, grid: Grid, emissions: np.ndarray) -> np.ndarray:
     """The posterior (windows, states), decoded again without any bout that is too short for its class."""
-    for _ in range(DECODINGS):
-        posterior = emissions * hmm.context(emissions, grid.waits)
-        posterior /= posterior.sum(axis=1, keepdims=True)
-        states = posterior.argmax(axis=1)
-        firsts = grid.firsts(states)
-        start, end = grid.edges(firsts, posterior)
-        runs, meets = states[firsts], grid.follows[firsts]
-        between = meets & np.roll(meets, -1) & (np.roll(runs, 1) != np.roll(runs, -1))
-        shortest = np.where(runs == len(hmm.prior) - 1, between * STRADDLE * hmm.window, hmm.shortest[runs])
-        brief = np.repeat(end - start < shortest, np.diff(firsts, append=len(states)))
-        if not brief.any():
-            break
-        emissions = emissions.copy()
-        emissions[brief, states[brief]] *= 1e-4
-    return posterior
+    posterior = hmm.posterior(emissions, grid.waits)
+    states = posterior.argmax(axis=1)
+    firsts = grid.firsts(states)
+    start, end = grid.edges(firsts, posterior)
+    runs, meets = states[firsts], grid.follows[firsts]
+    # Between two classes, an `unknown` within a window of the change on each side is only the change itself.
+    between = meets & np.roll(meets, -1) & (np.roll(runs, 1) != np.roll(runs, -1))
+    shortest = np.where(runs == len(hmm.prior) - 1, between * 2 * hmm.window, hmm.shortest[runs])
+    brief = np.repeat(end - start < shortest, np.diff(firsts, append=len(states)))
+    if not brief.any():
+        return posterior
+    emissions = emissions.copy()
+    emissions[brief, states[brief]] *= np.finfo(np.float32).eps
+    return hmm.posterior(emissions, grid.waits)
 
 
 def around_changes(
@@ -119,11 +114,11 @@ def translated(
 
     Only the perceptron has learned where an edge lies, while adapting and teaching know better which classes
     meet there. So what it says of the `asked` windows is translated, by how its words for the windows nearby,
-    `seen`, went with their `posterior`: a local confusion matrix.
+    `seen`, went with their `posterior`: a local confusion matrix, with one count for taking it at its word.
     """
-    stretch, reach = np.cumsum(~follows), round(NEARBY * overlap)
+    stretch, reach = np.cumsum(~follows), round(overlap)
     near = np.clip(rows[:, None] + np.arange(-reach, reach + 2), 0, len(seen) - 1)
     words = seen[near] * (stretch[near] == stretch[rows, None])[..., None]  # (asked, near, classes)
     posterior = posterior[near]
-    shares = asked / ((posterior.sum(axis=2)[:, None] @ words)[:, 0] + UNTRANSLATED)
-    return UNTRANSLATED * shares + (shares[:, None] @ words.mT @ posterior)[:, 0]
+    shares = asked / ((posterior.sum(axis=2)[:, None] @ words)[:, 0] + 1)
+    return shares + (shares[:, None] @ words.mT @ posterior)[:, 0]

@@ -8,7 +8,6 @@ from movekin.model.personal.random_effects import RandomEffects, squared_mahalan
 TAILS = 12  # degrees of freedom: some classes, and some people, scatter far more than others
 TAUGHT_SHARPNESS = 0.15  # the weight of what the examples say
 TAUGHT_COLD = 0.7  # and of the cold scores beside it
-DRIFT = 1.5  # later windows scatter this much more about taught ones than windows do about their mean
 NEW_CLASS = 0.7  # log odds against a class that a few examples describe, beside those that a study does
 ANOTHER_WAY = 2.0  # log odds against doing a taught class in a second way, such as on the other side
 
@@ -45,7 +44,7 @@ def _density(
 ) -> np.ndarray:
     """Tempered log-densities (windows, subclasses) of Student's t, up to a constant."""
     means, variances = population.posterior(examples, one_hot(subclasses, len(population.mix)))
-    variances = variances + DRIFT
+    variances = variances + 1  # the residual
     distances = squared_mahalanobis(points, means, variances)
     density = -(TAILS + points.shape[1]) / 2 * np.log1p(distances / TAILS)
     # Half the log-determinant: at its full cost, a well-known subclass would claim its neighbours.
