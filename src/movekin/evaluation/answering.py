@@ -77,8 +77,8 @@ class Answering:
         if len(self.shots):
             shots = self.shots[self.shots.person == person]
             examples = CaseBase(shots.features, shots.label, shots.person, shots.recording, shots.recording)
-            pupil = Personal.of(taught(model, examples), person) if len(shots) else stranger
-            found[TAUGHT] = infer(pupil, pupil.embed(cases), signals, UNORDERED)
+            shown = Personal.of(taught(model, examples), person) if len(shots) else stranger
+            found[TAUGHT] = infer(shown, shown.embed(cases), signals, UNORDERED)
         if self.continuous:
             found[COLD + SMOOTHED] = infer_upright(cold.upright, replace(ALONE, smooth=True))
             found[ADAPTED + SMOOTHED] = infer_upright(adapted.upright, replace(UNORDERED, smooth=True))
@@ -112,10 +112,8 @@ def some_classes(cases: Cases, seed: int) -> np.ndarray:
 
 
 def _map(cold: Inference, adapted: Inference) -> Map:
-    recogniser, sample = (
-        cold.judge.personal.model.recogniser,
-        slice(None, None, len(cold.windows) // MAPPED + 1),
-    )
+    recogniser, labelled = cold.judge.personal.model.recogniser, np.flatnonzero(cold.windows.label != "")
+    sample = labelled[:: len(labelled) // MAPPED + 1]
     before, after = cold.windows[sample], adapted.windows[sample]
     moved = Map.moved(adapted.judge.adaptation, after.points, after.cold)
     return Map(

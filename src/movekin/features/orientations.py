@@ -44,6 +44,13 @@ class Device:
         turned[:, self.columns] = features[:, self.sources[orientation]] * self.signs[orientation]
         return turned
 
+    def each_turned(self, features: np.ndarray, orientations: np.ndarray) -> np.ndarray:
+        """With an orientation for each row."""
+        turned = features.copy()
+        for way in np.unique(orientations[orientations > 0]):
+            turned[orientations == way] = self.turned(features[orientations == way], way)
+        return turned
+
     def inverse(self, orientation: int) -> int:
         axes = np.array(self.orientations[orientation])
         order = np.argsort(np.abs(axes))

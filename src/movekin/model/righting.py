@@ -80,9 +80,8 @@ def wear_as_some_did(
     rows = np.flatnonzero(rng.random(len(features)) < share)
     drawn = rng.integers(len(wears), size=len(rows))
     for at, device in enumerate(turnable(recipe)):
-        ways = np.array([wear[at] for wear in wears])[drawn]
-        for way in np.unique(ways[ways > 0]):
-            features[rows[ways == way]] = device.turned(features[rows[ways == way]], device.inverse(way))
+        ways = np.array([device.inverse(wear[at]) for wear in wears])
+        features[rows] = device.each_turned(features[rows], ways[drawn])
 
 
 def _distances(device: Device, means: np.ndarray, classes: np.ndarray) -> np.ndarray:

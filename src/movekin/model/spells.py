@@ -99,11 +99,9 @@ def choices_for(
     waiting = [at for at, way in enumerate(stated) if way is None and len(features)]
     searches = 2 * len(waiting)
     while waiting and (searches := searches - 1) >= 0:
-        at, turned = waiting.pop(0), features.copy()
+        at, turned = waiting.pop(0), features
         for other in set(range(len(devices))) - {at}:
-            ways = choices[other].orientations[spells]
-            for way in np.unique(ways[ways > 0]):
-                turned[ways == way] = devices[other].turned(turned[ways == way], way)
+            turned = devices[other].each_turned(turned, choices[other].orientations[spells])
         before, choices[at] = choices[at], find_orientations(recogniser, devices[at], turned, spells, count)
         if (before.orientations != choices[at].orientations).any():  # which blurred the others' evidence
             waiting += [other for other in range(at) if stated[other] is None and other not in waiting]

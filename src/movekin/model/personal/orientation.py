@@ -11,16 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from movekin.features.orientations import Device
-from movekin.learners.numerics import softmax, squared_distances
+from movekin.learners.numerics import log_of, softmax, squared_distances
 from movekin.learners.sampling import ranks_within, row_hashes
 from movekin.model.recogniser import Recogniser
 
 JUDGED = 300  # windows of a spell
-MOVEMENT = (
-    0.02,
-    0.2,
-)  # g; a window's chance of being judged grows over this range, or sitting would fill a day
-STEEPNESS, NEAR = 16, 0.3  # a window's log-likelihood is -STEEPNESS log(NEAR + squared distance a dimension)
+# A window's chance of being judged grows over this range of movement, in g, or sitting would fill a day.
+MOVEMENT = 0.02, 0.2
+# A window's likelihood falls with this power of its squared distance. Higher ones turn more devices wrongly.
+POWER = 6
 HALF_VOTE = 3  # windows of an activity
 COST = 1.5  # votes; more than one, so that no single activity can turn a device
 
@@ -60,7 +59,7 @@ def choose(
 ) -> Choice:
     """From squared distances (rows, orientations), which are about 1 for a row that fits."""
     ways = distances.shape[1]
-    votes = np.log1p(ways * softmax(-STEEPNESS * np.log(NEAR + distances))) / np.log1p(ways)
+    votes = np.log1p(ways * softmax(-POWER * log_of(distances))) / np.log1p(ways)
     pooled = (1 / (np.bincount(activities)[activities] + half)) @ votes
     cells = np.unique_inverse(spells * (activities.max() + 1) + activities)[1]
     evidence = np.zeros((count, ways))
