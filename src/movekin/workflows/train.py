@@ -26,6 +26,7 @@ from movekin.recordings.study.study import Study, open_study
 from movekin.vocabulary.read_options import ReadOptions
 from movekin.vocabulary.sensor import Kind
 from movekin.windowing.fitting import too_short
+from movekin.workflows.deriving import at_rate, refuse_unchanged_rate
 from movekin.workflows.loading import Loaded, load, plan
 from movekin.workflows.log import log, log_notes
 from movekin.workflows.opening import check_windowing, with_class_names
@@ -41,6 +42,7 @@ def train(
     *,
     method: str = "default",
     any_orientation: bool = False,
+    resample: float | None = None,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -50,7 +52,8 @@ def train(
 
     `study` is a folder, a table file, a pandas or Polars frame, or `{person: {activity: array}}`. `options`
     are those of the method (`network`, `preset`, ...) and of reading (`layout`, `window`, `rate`, ...).
-    With `any_orientation`, the model does not depend on how a device lies, as in a pocket.
+    With `any_orientation`, the model does not depend on how a device lies, as in a pocket. With `resample`,
+    it is for a device that samples at that rate, in Hz.
     """
     learning, reading = split_options(options, seed, [method])
     learner = make_learner(method, **learning)
@@ -59,6 +62,8 @@ def train(
     with Runner(jobs, scheduler) as runner:
         features = features_for(learner, any_orientation)
         loaded = load_study(opened, reading, features, runner, blind=False, shorten=True)
+        refuse_unchanged_rate(loaded.recipe, resample)
+        loaded = at_rate(opened, loaded, resample, runner, blind=False)
         labelled = LabelledStudy(
             loaded.recipe, cases_to_learn(loaded, opened), loaded.blind, loaded.signals, loaded.labels
         )
