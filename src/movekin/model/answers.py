@@ -67,13 +67,13 @@ class Judge:
         return type(self)(personal, adaptation, self.switches, windows.points, assigned)
 
     def probabilities(
-        self, windows: Embedded, declined: np.ndarray, assigned: np.ndarray | None = None
+        self, windows: Embedded, declined: np.ndarray, assigned: np.ndarray | None = None, later: bool = False
     ) -> np.ndarray:
-        """Of each window alone, (windows, classes + 1), with `unknown` last.
+        """Of each window alone, (windows, classes + 1), with `unknown` last. A stream's come `later`.
 
         Without `assigned` subclasses, a discovered model gives each that of the nearest that it adapted to.
         """
-        subclasses = self.adaptation(windows.points, windows.cold)
+        subclasses = (self.adaptation.of_later if later else self.adaptation)(windows.points, windows.cold)
         if self.points is not None and self.assigned is not None:
             if assigned is None:
                 nearest = squared_distances(windows.points, self.points).argmin(axis=1)

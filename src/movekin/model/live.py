@@ -77,7 +77,7 @@ class Follower:
         judge, wear = self.learned
         personal = judge.personal
         windows = personal.embed_signal(cases.columns(), signal, wear) if any(wear) else personal.embed(cases)
-        together = alone = judge.probabilities(windows, declined)
+        together = alone = judge.probabilities(windows, declined, later=True)
         if self.switches.smooth:
             waits = np.where(cases.follows, np.diff(cases.centre, prepend=self.centre), np.nan)
             seconds = np.fmax(waits, personal.model.recipe.step or cases.end - cases.start)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from movekin.learners.numerics import log_of, one_hot, softmax
+from movekin.learners.numerics import log_of, one_hot, softmax, squared_distances
 from movekin.model.personal.few_shot import few_shot_scores
 from movekin.model.personal.random_effects import RandomEffects
 from movekin.model.personal.update_rule.e_step import Estimate, score_windows
@@ -80,6 +80,25 @@ class Adaptation:
         best = learned.argmax(axis=1)
         corrected = np.isin(best, taught) & (best != closed_form.argmax(axis=1))
         return np.where(corrected[:, None], learned, closed_form)
+
+    def of_later(self, points: np.ndarray, cold: np.ndarray) -> np.ndarray:
+        """The same for windows that came after the anchors, and may be of a class not done until now.
+
+        The rule takes the anchors' mix for the person's. So a window unlike every anchor is not moved to a
+        class that they have done more of, unless that class was taught.
+        """
+        adapted = self(points, cold)
+        if not self.fitted:
+            return adapted
+        alone, done = self._probabilities(points, cold, None), np.zeros(len(self._allowed))
+        done[self._allowed] = self.fitted.estimate.beliefs[0].sum(axis=1)
+        before, after = alone.argmax(axis=1), adapted.argmax(axis=1)
+        moved = np.flatnonzero((done[after] > done[before]) & ~np.isin(after, self.subclasses))
+        if len(moved):
+            nearest = squared_distances(points[moved], self.fitted.problem.anchors[0]).min(axis=1)
+            unlike = moved[nearest > points.shape[1]]  # the variance within a person and class
+            adapted[unlike] = alone[unlike]
+        return adapted
 
     def problem(self, anchors: np.ndarray) -> Problem:
         """The update rule's view of the person, with the allowed subclasses alone."""

@@ -17,6 +17,11 @@ class Estimate(NamedTuple):
     votes: tuple[Array, Array]  # (b, k * s, a), the beliefs that anchors pass on through each kernel
     state: Array  # (b, k, state), recurrent
 
+    @property
+    def beliefs(self) -> Array:
+        """(b, k, a), of the anchors under the first hypothesis."""
+        return self.votes[1][:, :: self.means.shape[2]]
+
 
 def score_windows(net: Network, estimate: Estimate, windows: Windows) -> Array:
     """Log-scores (b, k, n) under the first hypothesis, which is the answer."""
