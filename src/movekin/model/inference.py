@@ -27,10 +27,19 @@ class Inference:
         return self.upright.windows
 
 
-def infer(personal: Personal, windows: Embedded, signals: Signals, switches: Switches) -> Inference:
-    """Judge all of a person's windows together. Each recording's stand together, in order of time."""
+def infer(
+    personal: Personal,
+    windows: Embedded,
+    signals: Signals,
+    switches: Switches,
+    features: np.ndarray | None = None,
+) -> Inference:
+    """Judge all of a person's windows together. Each recording's stand together, in order of time.
+
+    Without their `features`, those that are needed are worked out again.
+    """
     off, devices = not_worn(windows, switches.non_wear), len(turnable(personal.model.recipe))
-    spells = Spells.of(personal, windows, off, signals, switches.stated(devices))
+    spells = Spells.of(personal, windows, off, signals, switches.stated(devices), features)
     personal, windows = spells.upright(personal, windows, signals)
     return infer_upright(
         Upright(personal, windows, screen(windows.condition, off), spells, signals), switches

@@ -29,16 +29,20 @@ class Spells:
         off: np.ndarray,
         signals: Signals,
         stated: Sequence[int | None],
+        features: np.ndarray | None = None,
     ) -> Self:
-        """Orientations that were not `stated` are searched for."""
+        """Orientations that were not `stated` are searched for. The windows' `features` save time."""
         begins = (windows.recording[1:] != windows.recording[:-1]) | (off[:-1] & ~off[1:])
         number = np.append(0, np.cumsum(begins))
         rows = np.flatnonzero(~off & (windows.condition <= Condition.AT_REST) & (None in stated))
         rows = rows[judged(windows.points[rows], windows.movement[rows], number[rows])]
         recipe = personal.model.recipe
-        blocks = [recipe.describe(signals[windows.number[some]])[0] for some in batches(rows)]
-        features = np.concatenate([np.zeros((0, recipe.width), np.float32), *blocks])
-        return cls(number, choices_for(personal, features, number[rows], number[-1] + 1, stated))
+        blocks = [
+            recipe.describe(signals[windows.number[some]])[0] if features is None else features[some]
+            for some in batches(rows)
+        ]
+        chosen = np.concatenate([np.zeros((0, recipe.width), np.float32), *blocks])
+        return cls(number, choices_for(personal, chosen, number[rows], number[-1] + 1, stated))
 
     def __getitem__(self, rows: slice) -> Self:
         return replace(self, number=self.number[rows])

@@ -42,7 +42,7 @@ class _Read:
 
     account: Account
     labels: Timetable
-    blocks: list[Embedded]
+    embedder: Embedder
     allowance: int
     tails: dict[float, int]  # by start, the number of the window that ends each unbroken stretch
 
@@ -96,13 +96,16 @@ class Recognise:
                 outcome.unread.append(account.person)
 
     def _judge(self, personal: Personal, reads: list[_Read], signals: Signals, outcome: Outcome) -> None:
-        windows = Embedded.join([block for read in reads for block in read.blocks])
-        lengths = [sum(map(len, read.blocks)) for read in reads]
+        embedders = [read.embedder for read in reads]
+        windows = Embedded.join([block for each in embedders for block in each.blocks])
+        lengths = [sum(map(len, each.blocks)) for each in embedders]
+        kept = [block for each in embedders for block in each.features]
+        features = np.concatenate(kept) if sum(map(len, kept)) == len(windows) else None
         # By place, since two files of one person may have the same name.
         windows.recording[:] = np.repeat(np.arange(len(reads)).astype(str).astype(object), lengths)
-        for read in reads:
-            read.blocks.clear()
-        inference = infer(personal, windows, signals, self.switches)
+        for each in embedders:
+            each.blocks.clear()
+        inference = infer(personal, windows, signals, self.switches, features)
         answers, explanation = inference.answers, explain(inference) if self.explain else {}
         tails = {recording: read.tails for recording, read in zip(inference.bouts, reads, strict=True)}
         repetitions = count_repetitions(inference, tails) if self.count else {}

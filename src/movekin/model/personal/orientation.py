@@ -6,12 +6,13 @@ turned is often just another. A person has a habit, found from all their spells,
 its own to depart from it.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from movekin.features.orientations import Device
-from movekin.learners.numerics import log_of, softmax, squared_distances
+from movekin.learners.numerics import log_of, softmax
 from movekin.learners.sampling import ranks_within, row_hashes
 from movekin.model.recogniser import Recogniser
 
@@ -74,16 +75,28 @@ def choose(
 def _distances(recogniser: Recogniser, device: Device, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """To the nearest subclass under each orientation (windows, orientations), and the nearest of all."""
     population, ways = recogniser.population, len(device.orientations)
-    if recogniser.metric.embedding.layers:
-        points = np.stack([recogniser.points(device.turned(features, way)) for way in range(ways)], axis=1)
-    else:  # turning the projection, and not the features, makes all orientations one product
-        weight, changing = recogniser.projection.weight[device.columns], features[:, device.columns]
-        turned = np.zeros((len(weight), ways, weight.shape[1]), np.float32)
-        places = np.searchsorted(device.columns, device.sources)
-        turned[places, np.arange(ways)[:, None]] = device.signs[..., None] * weight
-        points = (changing @ turned.reshape(len(weight), -1)).reshape(len(features), ways, -1)
-        points += (recogniser.points(features) - changing @ weight)[:, None]
     scale = (1 / population.spread).astype(np.float32)
-    distances = squared_distances(population.means * scale, (points * scale).reshape(-1, len(scale)))
-    distances = distances.reshape(len(distances), len(features), ways) / len(scale)
-    return distances.min(axis=0), distances.min(axis=2).argmin(axis=0)
+    if recogniser.metric.embedding.layers:
+        points = np.stack([recogniser.points(device.turned(features, way)).T for way in range(ways)])
+    else:
+        changes = _changes(recogniser, device) @ features[:, device.columns].T
+        points = changes.reshape(ways, len(scale), -1)
+        points += recogniser.points(features).T
+    points *= scale[:, None]  # (orientations, dimensions, windows): NumPy is quickest along the longest axis
+    means = (population.means * scale).astype(np.float32)
+    distances = -2 * means @ points + np.vecdot(means, means)[:, None]
+    distances += np.einsum("odw,odw->ow", points, points)[:, None]
+    return np.maximum(distances.min(axis=1).T, 0) / len(scale), distances.min(axis=0).argmin(axis=0)
+
+
+@lru_cache(8)
+def _changes(recogniser: Recogniser, device: Device) -> np.ndarray:
+    """What each orientation adds to the projection: (orientations * dimensions, the device's columns).
+
+    Turning the projection, and not the features, makes all orientations one product.
+    """
+    weight, ways = recogniser.projection.weight[device.columns], len(device.orientations)
+    turned = np.zeros((ways, *weight.shape), np.float32)
+    places = np.searchsorted(device.columns, device.sources)
+    turned[np.arange(ways)[:, None], places] = device.signs[..., None] * weight
+    return (turned - weight).mT.reshape(-1, len(weight))

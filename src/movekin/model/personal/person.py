@@ -16,7 +16,6 @@ from movekin.model.hmm import Hmm
 from movekin.model.model import Model, is_rest
 from movekin.model.personal.adaptation import Adaptation
 from movekin.model.personal.support_set import whose
-from movekin.windowing.condition import Condition
 from movekin.windowing.signals import Signal
 
 
@@ -106,9 +105,8 @@ class Personal:
     def embed_signal(self, columns: dict[str, np.ndarray], signal: Signal, wear: Wear) -> Embedded:
         """Windows with these `WindowTable.columns`, from a signal that was worn so."""
         recipe = self.model.recipe
-        features, condition = recipe.describe(turned_signal(recipe, signal, wear))
-        condition = np.where(columns["condition"] == Condition.FAULTY, columns["condition"], condition)
-        return self.embed(Cases(**columns | {"condition": condition}, features=features))
+        described = recipe.describe(turned_signal(recipe, signal, wear))
+        return self.embed(Cases.of(WindowTable(**columns), *described))
 
     def with_support_turned(self, wears: Sequence[Wear], points: np.ndarray) -> Self:
         """With each taught recording turned in whichever of these ways brings it nearest to `points`."""
