@@ -62,10 +62,10 @@ def test_a_class_that_comes_only_after_adapting_is_still_recognised():
     right = []
     for seed in range(30):
         points, cold = person(seed, EVERY)
-        later = STRANGER.to(points[:60], cold[:60])(points[60:], cold[60:])
+        later = STRANGER.to(points[:60], cold[:60]).of_later(points[60:], cold[60:])
         right.append(np.argmax([cold[60:], later], axis=-1) == EVERY[60:])
     cold, adapted = np.mean(right, axis=(0, 2))
-    assert adapted > cold - 0.1
+    assert adapted >= cold
 
 
 @given(st.integers(0, 1000), st.sampled_from([3, 40, 700]))
