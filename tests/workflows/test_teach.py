@@ -76,3 +76,9 @@ def test_a_space_typed_for_an_underscore_makes_no_new_class(model):
     shown = day(NEW, ["walk"], 15).with_columns(activity=pl.lit("Slow walk"))
     assert movekin.teach(named, shown).classes == named.classes
     assert {"slow_walk", "not_worn"} < set(named.classes)
+
+
+def test_an_example_shorter_than_the_window_is_refused_with_both_lengths(model):
+    shown = day(NEW, ["walk"], 15).with_columns(activity=pl.when(pl.col("time") < 3).then("activity"))
+    with pytest.raises(movekin.InputError, match="lasts 3 s, and a window needs 5 s"):
+        movekin.teach(model, shown)

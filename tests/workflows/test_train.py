@@ -109,3 +109,13 @@ def test_a_class_that_never_fills_a_window_is_not_lost_in_silence(caplog):
     brief = pl.when(pl.col("time").is_between(50.5, 54.5)).then(pl.lit("jump")).otherwise("activity")
     assert movekin.train(table(range(3)).with_columns(activity=brief)).classes == CLASSES
     assert "no whole and sound window: jump" in caplog.text
+
+
+def test_a_model_for_a_slow_device_reads_it_and_exports_at_its_rate(model, tmp_path):
+    slow, recording = movekin.train(table(range(4)), resample=12.5), day().gather_every(2)
+    assert movekin.predict(slow, recording).windows["activity"].to_list() == truth()
+    assert movekin.export(slow, tmp_path, to="c").description["rate"] == 12.5
+    with pytest.raises(movekin.InputError, match="at least 18 Hz"):
+        movekin.predict(model, recording)
+    with pytest.raises(movekin.InputError, match="would do nothing"):
+        movekin.train(table(range(4)), resample=25)

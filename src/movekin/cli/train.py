@@ -15,15 +15,17 @@ from movekin.cli.options import (
     AnyOrientation,
     ModelFile,
     ModelOutput,
+    Shared,
     Study,
     taking,
 )
 from movekin.cli.shell import say
 
 METHODS = "default, knn, siamese, triplet, matching or prototypical."
+RESAMPLE = Shared("resample", float, "HZ", "Make the model for a device that samples this slowly.")
 
 
-@taking(*READING, *LEARNING, *SEED, *RUNNING)
+@taking(RESAMPLE, *READING, *LEARNING, *SEED, *RUNNING)
 def train(
     study: Study,
     output: ModelOutput,

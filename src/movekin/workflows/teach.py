@@ -51,29 +51,29 @@ def teach(
         )
     cases = righted(model.recipe, cases, loaded.signals, dict.fromkeys(loaded.accounts, wear) if axes else {})
     examples = CaseBase(cases.features, cases.label, cases.person, cases.recording, loaded.times(cases))
-    _tell_of(model, examples)
+    _log_examples(model, examples)
     taught = support_set.taught(model, examples)
-    _tell_of_changes(model, taught, cases, loaded.signals)
+    _log_changes(model, taught, cases, loaded.signals)
     if output:
         save(taught, output)
     return taught
 
 
-def _tell_of_changes(before: Model, after: Model, cases: Cases, signals: Signals) -> None:
+def _log_changes(before: Model, after: Model, cases: Cases, signals: Signals) -> None:
     """What each model makes of the taught windows, each judged alone."""
     for person, own in cases.by_person():
         views = [Personal.of(model, person) for model in (before, after)]
         old, new = (
             infer(view, view.embed(own), signals, Switches(False, False)).answers.activity for view in views
         )
-        mended = Counter(
+        corrected = Counter(
             zip(
                 old[(old != own.label) & (new == own.label)],
                 own.label[(old != own.label) & (new == own.label)],
                 strict=True,
             )
         )
-        changes = [f"{count} from '{was}' to '{now}'" for (was, now), count in mended.most_common()]
+        changes = [f"{count} from '{was}' to '{now}'" for (was, now), count in corrected.most_common()]
         log.info(
             "Of %s of %s, %d were recognised rightly before, and %d are now%s.",
             counted(len(own), "window"),
@@ -84,7 +84,7 @@ def _tell_of_changes(before: Model, after: Model, cases: Cases, signals: Signals
         )
 
 
-def _tell_of(model: Model, examples: CaseBase) -> None:
+def _log_examples(model: Model, examples: CaseBase) -> None:
     counts = Counter(zip(examples.person, examples.activity, strict=True))
     for person in dict.fromkeys(examples.person):
         shown = [
@@ -92,7 +92,7 @@ def _tell_of(model: Model, examples: CaseBase) -> None:
             for (whose, label), count in counts.items()
             if whose == person
         ]
-        log.info("Taught of %s: %s.", person, listing(shown, 20))
+        log.info("Examples of %s: %s.", person, listing(shown, 20))
     rivals = support_set.contradicted(model, examples)
     for person, label in dict.fromkeys(
         zip(examples.person[rivals != ""], examples.activity[rivals != ""], strict=True)

@@ -68,7 +68,7 @@ def train(
             loaded.recipe, cases_to_learn(loaded, opened), loaded.blind, loaded.signals, loaded.labels
         )
         trainer = Trainer.of(augmented(labelled, seed, runner), learner, seed)
-        _tell_of_turns(trainer)
+        _log_reoriented(trainer)
         model = complete_model(trainer, method, loaded.times, runner)
     model = replace(model, reading=opened.options.remembered())
     if output:
@@ -148,7 +148,7 @@ def _learn(trainer: Trainer, held_out: tuple[str, ...] | None) -> Any:
     return trainer.recogniser() if held_out is None else trainer.held_out(held_out)
 
 
-def _tell_of_turns(trainer: Trainer) -> None:
+def _log_reoriented(trainer: Trainer) -> None:
     takes = defaultdict[tuple[str, str], list[str]](list)
     for (person, recording), wear in trainer.turned.items():
         for device, way in zip(turnable(trainer.study.recipe), wear, strict=True):
@@ -190,7 +190,7 @@ def cases_to_learn(loaded: Loaded, study: Study, quiet: bool = False) -> Cases:
         )
     if quiet:
         return cases
-    brief = _tell_of_brief_labels(loaded, set(classes))
+    brief = _log_brief_labels(loaded, set(classes))
     if rare := sorted(label for label, count in classes.items() if count == 1 and label not in brief):
         log.warning(
             "Only one person did %s. If that is a misspelling, merge it with --label-map.", listing(rare)
@@ -198,7 +198,7 @@ def cases_to_learn(loaded: Loaded, study: Study, quiet: bool = False) -> Cases:
     return cases
 
 
-def _tell_of_brief_labels(loaded: Loaded, learned: set[str]) -> set[str]:
+def _log_brief_labels(loaded: Loaded, learned: set[str]) -> set[str]:
     """Say how much labelled time holds no window, and give the classes that lose most of theirs."""
     window = loaded.recipe.window or 0
     lost, labelled = too_short(window, loaded.labels.values())
@@ -223,11 +223,18 @@ def require_labels(cases: Cases, loaded: Loaded, study: Study) -> None:
             f"{study_name(study)} has no labelled window that can be judged: each has missing values or a "
             "dead channel. See `movekin inspect`, and leave out that sensor with --sensors."
         )
-    if not len(cases):
+    if len(cases):
+        return
+    longest = max((bouts.seconds.max() for bouts in loaded.labels.values() if len(bouts)), default=0)
+    if longest and (window := loaded.recipe.window):
         raise InputError(
-            f"{study_name(study)} has no labelled window. Give labels by an activity column, --labels, or "
-            "{activity} in --layout, and see that they last as long as a --window."
+            f"{study_name(study)} has no labelled window: its longest label lasts {longest:.3g} s, and a "
+            f"window needs {window:g} s with no gap. Label more, or train with a shorter --window."
         )
+    raise InputError(
+        f"{study_name(study)} has no labelled window. Give labels by an activity column, --labels, or "
+        "{activity} in --layout."
+    )
 
 
 def study_name(study: Study) -> str:
