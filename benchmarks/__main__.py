@@ -7,6 +7,7 @@ on two cores. The timings come last, and need the machine to themselves.
 """
 
 import argparse
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,7 @@ RUNS = {  # a file's name, and the module with its arguments
     "corrections": "corrections DATA --folds 3",
     "streaming": "streaming DATA SelfBACK --folds 3",
     "accuracy": "accuracy DATA",
+    "accuracy-wisdm": "accuracy DATA 'WISDM watch' --folds 3",
     "mixes": "mixes DATA",
     "repetitions": "repetitions DATA --folds 3",
     "everyday-wrist": "everyday_wrist DATA",
@@ -48,7 +50,7 @@ def main():
         if path.exists() and path.read_text().endswith(code):
             continue
         print(name, flush=True)
-        module, *arguments = (given.data if word == "DATA" else word for word in RUNS[name].split())
+        module, *arguments = (given.data if word == "DATA" else word for word in shlex.split(RUNS[name]))
         command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
         run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if run.returncode:
