@@ -53,6 +53,7 @@ FORMATS = (  # the first that fits reads the file
     TEXT,
 )
 SUFFIXES = tuple(dict.fromkeys(suffix for entry in FORMATS for suffix in entry.suffixes))
+PARQUET_VALUES = 2**23  # taken at a time, since even a short slice decodes whole row groups
 UNREAD = {  # formats that are refused by name, each with what to give instead
     ".agd": "an ActiGraph file of epoch counts. Give the .gt3x file",
     ".agdc": "an ActiGraph CentrePoint file, which only the maker can calibrate. Export it as raw CSV",
@@ -125,11 +126,11 @@ def naming(source: object) -> Iterator[None]:
 
 def read_parquet(path: Path, options: ReadOptions) -> list[Table]:
     scan = pl.scan_parquet(path, glob=False)
+    head = scan.head(PEEK_ROWS).collect()
 
     def frames(rows: int) -> Iterator[pl.DataFrame]:
-        # A slice decodes whole row groups, so take many blocks at a time.
-        span = 16 * rows
+        span = rows * max(1, PARQUET_VALUES // (rows * head.width))
         for first in range(0, scan.select(pl.len()).collect().item(), span):
             yield from scan.slice(first, span).collect().iter_slices(rows)
 
-    return [Table.of(scan.head(PEEK_ROWS).collect(), frames)]
+    return [Table.of(head, frames)]
