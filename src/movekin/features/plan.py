@@ -14,6 +14,7 @@ from movekin.recordings.study.study import Study
 from movekin.vocabulary.names import same_sensor
 from movekin.vocabulary.read_options import DEFAULT_WINDOW, FRAME
 from movekin.vocabulary.sensor import Kind, Sensor
+from movekin.windowing.fitting import FEWEST_SAMPLES
 
 SURVEYED = 12  # recordings
 SURVEY_BYTES = 2**19  # bytes at a time
@@ -41,7 +42,7 @@ def plan_features(study: Study, features: str = "default") -> FeatureSet:
             "--rate, or make each row a case with --window frame."
         )
     slowest = min(sensors, key=lambda sensor: sensor.rate or 0)
-    if (slowest.rate or 0) * window < (8 if slowest.kind == Kind.AXES else 0.99):
+    if (slowest.rate or 0) * window < (FEWEST_SAMPLES if slowest.kind == Kind.AXES else 0.99):
         raise InputError(
             f"{recordings[0]} has {slowest.name} at {slowest.rate:g} Hz, too slow for windows of "
             f"{window:g} s. Export the raw signal rather than epochs, or give a longer --window or 'frame'."

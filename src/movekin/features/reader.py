@@ -176,6 +176,4 @@ class CaseReader:
                 info(f"{name}: passed over {counted(late, 'sample')} with a repeated or backward time.")
             )
         if self.cutter.aligned and self.blocks.labelled and labelled < total:
-            self.notes.append(
-                info(f"{name}: labels cover {labelled / total:.0%} of {counted(total, 'window')}.")
-            )
+            self.notes.append(info(f"{name}: labels cover {labelled:,} of {counted(total, 'window')}."))

@@ -11,8 +11,7 @@ from movekin.errors import InputError
 from movekin.outcomes.reserved import MISSING
 from movekin.outcomes.timeline import Timeline
 from movekin.recordings.clock.clock import Clock
-
-DAY = 86_400
+from movekin.recordings.clock.repair import DAY
 
 
 def daily_totals(timelines: Sequence[Timeline], activities: Sequence[str]) -> pl.DataFrame:

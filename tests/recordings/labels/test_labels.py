@@ -30,7 +30,7 @@ def test_training_windows_restart_at_each_label_and_blind_ones_take_the_most_of_
     assert found.aligned.follows.tolist() == [False, True, False]
     assert found.blind.label.tolist() == ["walk", "walk", "", "", "sit", ""]
     assert found.blind.whole.tolist() == [False, True, False, False, False, False]
-    assert "labels cover 50%" in found.notes
+    assert "labels cover 3 of 6 windows" in found.notes
 
 
 @pytest.mark.parametrize("rate", [50, 96.6, 102.9])

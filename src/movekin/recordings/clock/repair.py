@@ -10,7 +10,7 @@ from movekin.recordings.clock.clock import Clock, Scale
 from movekin.vocabulary.sensor import Kind, longest_dropout
 from movekin.vocabulary.zones import to_utc
 
-HOUR, DAY = 3600.0, 86_400.0
+HOUR, DAY = 3600, 86_400
 JITTER = 1.0  # seconds by which a stamp may lie before the last without the clock having stepped back
 DISORDER = "is not in order of time. Sort its rows by time, earliest first, or give it a take column."
 
