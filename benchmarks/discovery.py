@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import f1_score
 
-from benchmarks.long_recordings import MOVEKIN, measure
+from benchmarks.measure import MOVEKIN, process
 from benchmarks.studies import study
 from movekin.discovery.methods import find_clusters
 from movekin.evaluation.clusters import ClusterScores
@@ -166,7 +166,7 @@ def speed(data):
             "`discover -k 9`": [*discover, "-k", "9"],
             "`discover`": discover,
         }.items():
-            seconds, peak = measure(*command)
+            seconds, peak = process(command)
             row(name, f"{seconds:.1f}", f"{peak:.0f}")
 
 

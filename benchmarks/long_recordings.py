@@ -6,12 +6,8 @@ The recordings are made in a temporary folder (up to 2 GB): days of SelfBACK's w
 nights of still postures, through a sensor that needs calibration.
 """
 
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -20,11 +16,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
+import movekin
+from benchmarks.held_out import parser, row, table
+from benchmarks.measure import MOVEKIN, in_turns
+from benchmarks.studies import study
 from tests.made_devices import CWA_HEADER, START, cwa_sectors
 
 RATE = 100
 HOUR = 3600 * RATE
-MOVEKIN = [sys.executable, "-c", "from movekin.cli import main; main()"]
 SCAN = """import sys, polars as pl
 pl.scan_csv(sys.argv[1], try_parse_dates={}).select(pl.all().max()).collect(engine="streaming")"""
 
@@ -49,8 +48,8 @@ def write_csv(path: Path, data: Path, hours: int, dates: bool) -> None:
         for hour, values in enumerate(hours_of_signal(data, hours)):
             ticks = pl.int_range(hour * HOUR, (hour + 1) * HOUR)
             stamps = START + pl.duration(milliseconds=10 * ticks) if dates else ticks / RATE
-            table = pl.from_numpy(values, ["x", "y", "z"]).select(stamps.alias("time"), pl.all())
-            table.write_csv(file, include_header=not hour, float_precision=4, datetime_format="%F %T%.3f")
+            rows = pl.from_numpy(values, ["x", "y", "z"]).select(stamps.alias("time"), pl.all())
+            rows.write_csv(file, include_header=not hour, float_precision=4, datetime_format="%F %T%.3f")
 
 
 def write_cwa(path: Path, data: Path, hours: int) -> None:
@@ -60,34 +59,23 @@ def write_cwa(path: Path, data: Path, hours: int) -> None:
             file.write(cwa_sectors(values, start=START + timedelta(hours=hour)))
 
 
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Wall-clock seconds, and the peak resident memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{command} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+def wrist_model(data: Path, path: Path) -> Path:
+    source, options = study(data, "SelfBACK")
+    movekin.train(source, path, sensors="wrist", **options)
+    return path
 
 
 def main(data: Path) -> None:
-    print("| Input | Size | `predict` | Peak | Bare scan | Ratio | Scan that parses dates | Ratio |")
-    print("|---|---|---|---|---|---|---|---|")
-    with TemporaryDirectory() as name, ProcessPoolExecutor(1) as maker:
-        folder = Path(name)
-        model, output = folder / "model", folder / "windows.csv"
-        measure(
-            *MOVEKIN, "train", data / "selfback", "--layout", "selfback", "--sensors", "wrist", "-o", model
-        )
+    table("Input", "Size", "`predict`", "Peak", "Bare scan", "Ratio", "Scan that parses dates", "Ratio")
+    with TemporaryDirectory() as name:
+        model, output = wrist_model(data, Path(name, "model")), Path(name, "windows.csv")
         for title, file, write in INPUTS:
-            path = folder / file
-            maker.submit(write, path, data).result()  # apart, since a child's peak starts at its parent's
-            seconds, peak = measure(*MOVEKIN, "predict", model, path, "-o", output)
-            cells = [title, f"{path.stat().st_size / 1e6:,.0f} MB", f"{seconds:.1f} s", f"{peak:,.0f} MB"]
-            for dates in [False, True][: SCANS[file]]:
-                bare, _ = measure(sys.executable, "-c", SCAN.format(dates), path)
-                cells += [f"{bare:.1f} s", f"{seconds / bare:.1f}"]
-            print("|", " | ".join(cells + [""] * (8 - len(cells))), "|", flush=True)
+            write(path := Path(name, file), data)
+            scans = [[sys.executable, "-c", SCAN.format(dates), path] for dates in SCANS[file]]
+            (seconds, peak), *bare = in_turns([[*MOVEKIN, "predict", model, path, "-o", output], *scans], 2)
+            beside = [cell for scan, _ in bare for cell in (f"{scan:.1f} s", seconds / scan)]
+            size = f"{path.stat().st_size / 1e6:,.0f} MB"
+            row(title, size, f"{seconds:.1f} s", f"{peak:,.0f} MB", *beside, *[""] * (4 - len(beside)))
             path.unlink()
 
 
@@ -97,7 +85,7 @@ INPUTS = [
     ("five days, seconds", "seconds.csv", partial(write_csv, hours=120, dates=False)),
     ("a week, `.cwa`", "week.cwa", partial(write_cwa, hours=168)),
 ]
-SCANS = {"dates.csv": 2, "seconds.csv": 1, "week.cwa": 0}
+SCANS = {"dates.csv": [False, True], "seconds.csv": [False], "week.cwa": []}  # whether each parses dates
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(parser(__doc__).parse_args().data)

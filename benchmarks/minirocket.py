@@ -10,25 +10,25 @@ A fold takes the peer minutes, so accuracy is compared on three groups of people
 import json
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import polars as pl
 
 import movekin
 from benchmarks.held_out import COLD, accuracy, opened, row, table
-from benchmarks.measure import MOVEKIN, best_of, process
+from benchmarks.measure import best_of
 from benchmarks.studies import study
 from movekin.features.reader import CaseReader, NoWindowsError
 from movekin.recordings.study.study import open_study
 from movekin.vocabulary.read_options import ReadOptions
 
 RATES = {"SelfBACK": 100.0, "MEx accelerometers": 100.0, "HAPT": 50.0}  # as recorded
-GROUPS, TIMED = 3, 3000
+GROUPS, TIMED, FITTED = 3, 3000, 500
+ALONE = {"adapt": False, "smooth": False}  # each window by itself, as the peer answers
 
 
 def raw_windows(data, name, recipe):
@@ -47,10 +47,14 @@ def raw_windows(data, name, recipe):
     return np.concatenate(signals).transpose(0, 2, 1).copy(), np.array(labels), np.array(people)
 
 
-def peer(python, windows, labels, held_out, timed=0):
+def peer(python, windows, labels, held_out, repeats=0):
     with TemporaryDirectory() as folder:
         np.savez(
-            path := Path(folder) / "fold.npz", windows=windows, labels=labels, held_out=held_out, timed=timed
+            path := Path(folder) / "fold.npz",
+            windows=windows,
+            labels=labels,
+            held_out=held_out,
+            repeats=repeats,
         )
         script = Path(__file__).with_name("minirocket_peer.py")
         return json.loads(
@@ -73,8 +77,8 @@ def compare_accuracy(data, python):
             for cases in (ours.labelled[ours.labelled.person == person] for person in group):
                 scores.append(
                     [
-                        accuracy(study.answer(model, cases, COLD), cases),
-                        accuracy(study.answer(model, cases), cases),
+                        accuracy(ours.answer(model, cases, COLD), cases),
+                        accuracy(ours.answer(model, cases), cases),
                     ]
                 )
         row(name, np.mean(theirs), *np.mean(scores, axis=0))
@@ -82,30 +86,16 @@ def compare_accuracy(data, python):
 
 def compare_speed(data, python):
     path, options = study(data, "SelfBACK")
-    files, model = sorted(path.glob("*/*/*.csv")), movekin.train(path, **options)
+    model = movekin.train(path, **options)
     windows, labels, people = raw_windows(data, "SelfBACK", model.recipe)
-    theirs = peer(python, windows, labels, people == people[0], TIMED)
-
-    parsed = pl.col("time").str.to_datetime("%Y-%m-%d %H:%M:%S%.3f")
-    read = best_of(lambda: [pl.read_csv(file).with_columns(parsed) for file in files], 2)
-    evaluating, peak = process([*MOVEKIN, "evaluate", path, "--layout", "selfback"])
+    # The peer answers no slower for having learned from more, so it is fitted to a few windows.
+    some = np.random.default_rng(0).permutation(len(windows))[:TIMED]
+    theirs = peer(python, windows[some], labels[some], np.arange(TIMED) >= FITTED, repeats=3)["speed"]
     arrays = {p: np.concatenate(windows[people == p].transpose(0, 2, 1)) for p in np.unique(people).tolist()}
-    in_memory = len(windows) / best_of(lambda: movekin.predict(model, arrays, rate=100), 3)
-    began = time.perf_counter()
-    from_files = len(movekin.predict(model, path, **options).windows) / (time.perf_counter() - began)
-
-    table("On SelfBACK, every default on", "movekin", "Beside", "Ratio")
-    for what, speed in {"arrays at 100 Hz": in_memory, "the CSV files": from_files}.items():
-        beside = f"MiniRocket, from arrays: {theirs['speed']:.0f}"
-        row(f"`predict` from {what}, windows a second", f"{speed:,.0f}", beside, speed / theirs["speed"])
-    what = f"`movekin evaluate`, 34 folds from the files (peak {peak:.0f} MB)"
-    row(
-        what,
-        f"{evaluating:.1f} s",
-        f"one fold of MiniRocket: {theirs['fold']:.0f} s",
-        f"{evaluating / theirs['fold']:.2f}",
-    )
-    row("The same", f"{evaluating:.1f} s", f"a bare Polars read: {read:.1f} s", evaluating / read)
+    table("SelfBACK from arrays at 100 Hz, windows a second", "movekin", "MiniRocket", "Ratio")
+    for what, switches in {"every default": {}, "`adapt=False, smooth=False`": ALONE}.items():
+        ours = len(windows) / best_of(partial(movekin.predict, model, arrays, rate=100, **switches), 3)
+        row(f"`predict`, {what}", f"{ours:,.0f}", f"{theirs:,.0f}", ours / theirs)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`train` and `evaluate` from a study's files, beside a bare Polars read of them, with timestamps parsed.
+"""Commands on a study's files, beside a bare Polars read of each, with its timestamps parsed.
 
 python -m benchmarks.study_speed DATA_DIR
 """
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+import movekin
 from benchmarks.held_out import parser, row, table
 from benchmarks.measure import MOVEKIN, best_of, process
 from benchmarks.studies import study
@@ -22,14 +23,19 @@ def main():
     data = parser(__doc__).parse_args().data
     table("Command", "Seconds", "Peak, MB", "Bare read, s", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
-        for command, name, more in (
-            ("train", "uLift", ["-o", Path(folder) / "m"]),
-            ("evaluate", "SelfBACK", []),
+        model, output = Path(folder, "model"), Path(folder, "windows.csv")
+        reads = {name: bare_read(study(data, name)[0]) for name in ("uLift", "SelfBACK")}
+        for command, name, before, after in (
+            ("train", "uLift", [], ["-o", model]),
+            ("evaluate", "SelfBACK", [], []),
+            ("train", "SelfBACK", [], ["-o", model]),
+            ("predict", "SelfBACK", [model], ["-o", output]),
         ):
             path, options = study(data, name)
-            read = bare_read(path)
-            seconds, peak = process([*MOVEKIN, command, path, "--layout", options["layout"], *more])
-            row(f"`{command}` on {name}", seconds, f"{peak:.0f}", read, seconds / read)
+            seconds, peak = process([*MOVEKIN, command, *before, path, "--layout", options["layout"], *after])
+            row(f"`{command}` on {name}", seconds, f"{peak:.0f}", reads[name], f"{seconds / reads[name]:.2f}")
+        seconds = best_of(lambda: movekin.predict(model, path, **options), 2)
+        row("The same from Python", seconds, "", reads[name], f"{seconds / reads[name]:.2f}")
 
 
 if __name__ == "__main__":
