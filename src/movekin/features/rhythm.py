@@ -39,8 +39,7 @@ def rhythm(
     first = round(SHORTEST * RATE)
     weights = np.maximum(saliences[:, first:].max(axis=1), 1e-6)
     salience = weights @ saliences / weights.sum()
-    lags = peaks(salience)
-    if not len(lags := lags[lags >= first]):
+    if not len(lags := first + is_peak(salience[first - 1 :]).nonzero()[0]):
         return None
     scores = salience[lags] * lags**-OCTAVE_COST
     if usual:
@@ -51,10 +50,10 @@ def rhythm(
     return Rhythm(int(lag) / RATE, float(salience[lag]), lines)
 
 
-def peaks(values: np.ndarray) -> np.ndarray:
-    """Where the local maxima are, the two ends aside."""
-    inner = values[1:-1]
-    return ((inner > values[:-2]) & (inner >= values[2:])).nonzero()[0] + 1
+def is_peak(values: np.ndarray) -> np.ndarray:
+    """Along the last axis, for all values but the first and the last."""
+    inner = values[..., 1:-1]
+    return (inner > values[..., :-2]) & (inner >= values[..., 2:])
 
 
 def _views(sensor: Sensor, signal: np.ndarray, inside: slice) -> list[np.ndarray]:

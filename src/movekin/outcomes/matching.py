@@ -4,11 +4,11 @@ The matches are chosen by dynamic programming, as in beat tracking (Ellis 2007).
 """
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from movekin.features.rhythm import RATE, Rhythm, peaks
+from movekin.features.rhythm import RATE, Rhythm, is_peak
 
 POINTS = 16  # of a template, whatever the period
 SEEDS = np.linspace(0.2, 0.8, 7)  # places in a bout that may give the first template
@@ -24,8 +24,10 @@ def matches(rhythm: Rhythm, first: float, last: float) -> tuple[np.ndarray, floa
     spacing = rhythm.period / POINTS
     edges = np.arange(first - rhythm.period / 2, last + rhythm.period / 2, spacing)
     points = _means(rhythm.lines, edges * RATE)
-    lines = points.shape[1]
-    shapes, each_line = sliding_window_view(points.ravel(), POINTS * lines)[::lines].copy(), _each_line(lines)
+    count, lines = points.shape
+    # A row for each run of POINTS points. `sliding_window_view` takes longer to check than this does to copy.
+    shapes = np.ndarray((count - POINTS + 1, POINTS * lines), np.float32, points, 0, (4 * lines, 4)).copy()
+    each_line = _each_line(lines)
     moves = shapes - shapes @ each_line.T @ (each_line / POINTS)  # less their mean, which is the posture
     if len(shapes) > LONG * POINTS:
         # The posture drifts over so long a time. The sample is one of typical movement, wherever a rest lies.
@@ -35,8 +37,7 @@ def matches(rhythm: Rhythm, first: float, last: float) -> tuple[np.ndarray, floa
         shapes, templates = moves, _templates(sample, sample, 1)
     else:  # the posture helps to tell a repetition from getting into place
         templates = _templates(shapes, moves, PHASES)
-    chains = map(_best_chain, _concordance(templates, shapes))
-    _, found = max(chains, key=lambda chain: chain[0], default=(0, np.zeros(0, int)))
+    found = _best_chain(_concordance(templates, shapes))
     if len(found) < 2:
         return np.zeros(0), 0.0
     one, following = moves[found[:-1]], moves[found[1:]]
@@ -56,7 +57,7 @@ def _templates(shapes: np.ndarray, moves: np.ndarray, phases: int) -> np.ndarray
     A template that begins in mid-movement matches once less than one that begins at rest.
     """
     seeded = _concordance(moves[(SEEDS * len(moves)).astype(int)], moves)
-    _, found = _best_chain(seeded[np.square(np.maximum(seeded, 0)).sum(axis=1).argmax()])
+    found = _best_chain(seeded[None, np.square(np.maximum(seeded, 0)).sum(axis=1).argmax()])
     shifts = np.arange(-POINTS // 2, POINTS // 2, POINTS // phases)[:, None]
     if len(found) < 2:
         return shapes[:0]
@@ -71,15 +72,26 @@ def _concordance(some: np.ndarray, others: np.ndarray) -> np.ndarray:
 def _means(lines: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """(points, lines): the mean between each edge and the next. Edges may fall between samples."""
     at = np.minimum(np.maximum(edges.astype(int), 0), lines.shape[1] - 1)
-    sums = lines.astype(float).cumsum(axis=1).take(at, 1) + (edges - at - 1) * lines.take(at, 1)
+    sums = lines[:, at[0] : at[-1] + 1].astype(float).cumsum(axis=1).take(at - at[0], axis=1)
+    sums += (edges - at - 1) * lines.take(at, axis=1)
     return ((sums[:, 1:] - sums[:, :-1]) / (edges[1] - edges[0])).T.astype(np.float32, order="C")
 
 
-def _best_chain(concordance: np.ndarray) -> tuple[float, np.ndarray]:
-    """The peaks that gain the most over LEAST_MATCH, less the cost of being early or late, and that gain."""
-    candidates = peaks(concordance)
-    candidates = candidates[concordance[candidates] > LEAST_MATCH / 2]
-    places, gains = (candidates / POINTS).tolist(), (concordance[candidates] - LEAST_MATCH).tolist()
+def _best_chain(concordance: np.ndarray) -> np.ndarray:
+    """The peaks of one row that gain the most over LEAST_MATCH, less the cost of being early or late."""
+    rows, columns = (is_peak(concordance) & (concordance[:, 1:-1] > LEAST_MATCH / 2)).nonzero()
+    columns += 1
+    places, gains = (columns / POINTS).tolist(), (concordance[rows, columns] - LEAST_MATCH).tolist()
+    best, chosen = -np.inf, columns[:0]
+    for first, stop in pairwise(rows.searchsorted(np.arange(len(concordance) + 1)).tolist()):
+        total, chain = _chain(places[first:stop], gains[first:stop])
+        if total > best:
+            best, chosen = total, columns[first:stop].take(chain)
+    return chosen
+
+
+def _chain(places: list[float], gains: list[float]) -> tuple[float, list[int]]:
+    """The best gain of peaks at these places, which are in periods, and which peaks give it."""
     totals: list[float] = []  # for each peak, the best gain up to it
     links: list[int] = []  # and the peak before it in that chain
     paused, resumed, recent = 0.0, -1, 0  # the best gain to follow after a pause, its peak, and the next one
@@ -100,4 +112,4 @@ def _best_chain(concordance: np.ndarray) -> tuple[float, np.ndarray]:
     while peak >= 0:
         chosen.append(peak)
         peak = links[peak]
-    return total, candidates.take(chosen[::-1])
+    return total, chosen[::-1]

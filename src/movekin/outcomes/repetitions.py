@@ -80,7 +80,7 @@ def _in_bout(excerpts: Excerpts, start: float, end: float, usual: float | None) 
     """The middle of each repetition. The time that repeats is weighted by how like they are."""
     times, repeating = np.zeros(0), 0.0
     pieces = math.ceil((end - start) / PIECE) * (end - start >= (FEWEST + 1) * SHORTEST)
-    for first, last in pairwise(np.linspace(start, end, pieces + 1).tolist()):
+    for first, last in pairwise([*(start + (end - start) / pieces * at for at in range(pieces)), end]):
         margin = round(min((last - first) / 2, LONGEST) * RATE)
         origin, inside = first - margin / RATE, slice(margin, margin + round((last - first) * RATE))
         signal = excerpts.between(origin, last + margin / RATE, RATE)

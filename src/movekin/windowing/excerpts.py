@@ -16,14 +16,14 @@ class Excerpts:
     def between(self, first: float, last: float, rate: float) -> dict[str, np.ndarray]:
         """For each sensor, (samples, channels) at this `rate`. The nearest sample fills any gap."""
         windowing = self.signals.windowing
-        low, high = np.searchsorted(self.start, [first - (windowing.window or 0), last], side="right")
+        low, high = self.start.searchsorted([first - (windowing.window or 0), last], side="right").tolist()
         rows = slice(min(low, len(self.start) - 1), max(high, low + 1))
         start, kept = self.start[rows] - first, self.signals[self.number[rows]]
         times = np.arange(round((last - first) * rate)) / rate
-        window = np.maximum(np.searchsorted(start, times, side="right") - 1, 0)
+        window = start[1:].searchsorted(times, side="right")
         into, excerpt = times - start[window], {}
         for sensor in windowing.sensors:
             _, samples, channels = kept[sensor.name].shape
-            sample = np.clip(into * (sensor.rate or 0) + 0.499, 0, samples - 1).astype(int)
+            sample = np.minimum(np.maximum(into * (sensor.rate or 0) + 0.499, 0), samples - 1).astype(int)
             excerpt[sensor.name] = kept[sensor.name].reshape(-1, channels).take(window * samples + sample, 0)
         return excerpt
