@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from movekin.io.formats import naming
+from movekin.io.prefetch import prefetch
 from movekin.notes import Note, info
 from movekin.recordings.block import Block
 from movekin.recordings.recording import Blocks
@@ -114,7 +115,7 @@ def _survey(blocks: Blocks, sensor: Sensor) -> dict[str | None, Epochs]:
     people = Spellings()
     taken = chain(repeat(True, DENSE), cycle([True] + [False] * (STRIDE - 1)))
     with naming(name):
-        for index, rows in enumerate(table.read(columns, others, SURVEY_BYTES, taken)):
+        for index, rows in enumerate(prefetch(table.read(columns, others, SURVEY_BYTES, taken))):
             stride = 1 if index < DENSE else STRIDE
             if others:
                 codes = people.codes_of(rows.others.to_series())
