@@ -1,6 +1,7 @@
 """Continuous recordings: exact edges, nothing invented, brief activities, and a device put on anew."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -104,6 +105,14 @@ def test_each_recording_is_turned_upright_by_itself(model, caplog):
     prediction = movekin.predict(model, {"ann": {"monday": days[0], "tuesday": turned(days[1])}})
     assert agreement(prediction, truth() * 2) == 1
     assert caplog.text.count("turned 90 degrees about z (axes -y,x,z)") == 1
+
+
+def test_a_device_is_not_turned_by_windows_that_would_still_be_unknown(model, caplog):
+    strict = replace(model, rejection=replace(model.rejection, thresholds=model.rejection.thresholds - 100))
+    recording = turned(day(NEW).drop("activity"))
+    found, as_worn = (movekin.predict(strict, recording, unknown=False, axes=a) for a in (None, "x,y,z"))
+    assert_frame_equal(found.windows, as_worn.windows)
+    assert "turned" not in caplog.text
 
 
 def test_it_may_be_put_on_another_way_after_non_wear(model):

@@ -24,6 +24,7 @@ FEW_PEOPLE = 4.0  # over the number of people, it widens the distance: the next 
 EXAMPLE_MARGINS = 0.6, 1.3
 STEEPNESS = 5.0  # log odds for each unit of log squared distance
 MOST_OFF = 10  # standard deviations that one feature can count for
+POOLED = 5  # a class's statistics count as if it had this many more windows that are like everyone's
 RARELY = 0.004  # of the study's windows have a constant axis, if that is to count as a fault
 
 
@@ -64,17 +65,16 @@ class Rejection:
         """From the windows of held-out `people`, each `taken_for` one of the subclasses' `names`.
 
         Each class gets its own threshold, since a still posture is far more like the background than a squat.
-        It is the same number of standard deviations above each class's mean, within a bound. A class's
-        statistics count one more window that is like everyone's, as none may have been taken for it.
+        It is the same number of standard deviations above each class's mean, within a bound.
         """
         member = taken_for[:, None] == names
-        own, counts = member.argmax(axis=1), member.sum(axis=0) + 1
-        everyone = np.median(distances)
+        own, counts = member.argmax(axis=1), member.sum(axis=0) + POOLED
+        everyone = [np.median(distances)] * POOLED
         usual = np.array([np.median(np.append(distances[rows], everyone)) for rows in member.T])
         margin = np.quantile(distances - usual[own], 1 - DECLINED_AS_FAR)
-        means = (background @ member + background.mean()) / counts
+        means = (background @ member + POOLED * background.mean()) / counts
         squares = np.square(background - means[own])
-        spreads = np.sqrt((squares @ member + squares.mean()) / counts) + 1e-6
+        spreads = np.sqrt((squares @ member + POOLED * squares.mean()) / counts) + 1e-6
         reach = np.quantile(
             (background - means[own]) / spreads[own], 1 - (DECLINED_IF_WORN if worn else DECLINED_OTHERWISE)
         )

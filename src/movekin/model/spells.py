@@ -97,19 +97,38 @@ class Spells:
 def choices_for(
     personal: Personal, features: np.ndarray, spells: np.ndarray, count: int, stated: Sequence[int | None]
 ) -> list[Choice]:
-    """Each device in turn, with the others as they were last found."""
+    """The orientation of each device. A turn must be borne out by the windows that it makes known.
+
+    Everyday movement resembles some class under one of so many turns, but mostly stays `unknown` under it.
+    """
     devices, recogniser = turnable(personal.model.recipe), personal.model.recogniser
-    choices = [Choice(np.full(count, way or 0), 0, 0.0) for way in stated]
-    waiting = [at for at, way in enumerate(stated) if way is None and len(features)]
-    searches = 2 * len(waiting)
-    while waiting and (searches := searches - 1) >= 0:
-        at, turned = waiting.pop(0), features
-        for other in set(range(len(devices))) - {at}:
-            turned = devices[other].each_turned(turned, choices[other].orientations[spells])
-        before, choices[at] = choices[at], find_orientations(recogniser, devices[at], turned, spells, count)
-        if (before.orientations != choices[at].orientations).any():  # which blurred the others' evidence
-            waiting += [other for other in range(at) if stated[other] is None and other not in waiting]
-    return choices
+    unturned = [Choice(np.full(count, way or 0), 0, 0.0) for way in stated]
+    searched = [at for at, way in enumerate(stated) if way is None and len(features)]
+
+    def turned(rows: np.ndarray, choices: list[Choice], but: int | None = None) -> np.ndarray:
+        some = features[rows]
+        for at in set(range(len(devices))) - {but}:
+            some = devices[at].each_turned(some, choices[at].orientations[spells[rows]])
+        return some
+
+    def search(rows: np.ndarray, choices: list[Choice]) -> list[Choice]:
+        """Each device in turn, with the others as they were last found."""
+        choices, waiting, searches = list(choices), list(searched), 2 * len(searched)
+        while waiting and (searches := searches - 1) >= 0:
+            at = waiting.pop(0)
+            found = find_orientations(recogniser, devices[at], turned(rows, choices, at), spells[rows], count)
+            if (found.orientations != choices[at].orientations).any():  # which blurred the others' evidence
+                waiting += [other for other in searched if other < at and other not in waiting]
+            choices[at] = found
+        return choices
+
+    every = np.arange(len(features))
+    choices = search(every, unturned)
+    if not any(choices[at].orientations.any() for at in searched):
+        return choices
+    upright = turned(every, choices)
+    known = every[personal.unknown(upright, recogniser.scores(upright)) <= 0]
+    return search(known, choices) if len(known) else unturned
 
 
 def batches(rows: np.ndarray) -> list[np.ndarray]:

@@ -20,7 +20,7 @@ JUDGED = 300  # windows of a spell
 # A window's chance of being judged grows over this range of movement, in g, or sitting would fill a day.
 MOVEMENT = 0.02, 0.2
 # A window's likelihood falls with this power of its squared distance. Higher ones turn more devices wrongly.
-POWER = 6
+POWER = 8
 HALF_VOTE = 3  # windows of an activity
 COST = 1.5  # votes; more than one, so that no single activity can turn a device
 

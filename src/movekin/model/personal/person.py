@@ -16,6 +16,7 @@ from movekin.model.hmm import Hmm
 from movekin.model.model import Model, is_rest
 from movekin.model.personal.adaptation import Adaptation
 from movekin.model.personal.support_set import whose
+from movekin.model.recogniser import Scores
 from movekin.windowing.signals import Signal
 
 
@@ -83,24 +84,28 @@ class Personal:
 
     def embed(self, cases: Cases) -> Embedded:
         model, features = self.model, cases.features
-        scores, allowed = model.recogniser.scores(features), self.allowed[: len(model.recogniser.names)]
-        cold, unknown = scores.cold(model.recogniser.share), scores.background
-        if model.rejection:
-            # What was ruled out is no longer a rival to the background.
-            rivals = np.where(allowed, scores.perceptron, np.float32(-50))
-            background = unknown if allowed.all() else unknown - log_sum_exp(rivals)[:, 0]
-            best = np.where(allowed, cold, -np.inf).argmax(axis=1)
-            unknown = model.rejection.log_odds(features, best, background, self._support.rows, self._reach)
+        scores = model.recogniser.scores(features)
         amounts = features[:, model.recipe.columns_of("amount of movement")]
         return Embedded(
             **cases.columns() | {"condition": self.condition(cases)},
             points=scores.points,
-            cold=cold,
+            cold=scores.cold(model.recogniser.share),
             centred=softmax(scores.perceptron).astype(np.float16),
-            unknown=unknown,
+            unknown=self.unknown(features, scores),
             movement=np.exp(amounts.min(axis=1, initial=0)),
             mapped=np.array(model.assigner.space(features) if model.assigner else features[:, :0]),
         )
+
+    def unknown(self, features: np.ndarray, scores: Scores) -> np.ndarray:
+        """Each window's log odds of being none of the classes that the person may have done."""
+        model, background = self.model, scores.background
+        if not model.rejection:
+            return background
+        allowed = self.allowed[: len(model.recogniser.names)]
+        if not allowed.all():  # what was ruled out is no longer a rival to the background
+            background = background - log_sum_exp(np.where(allowed, scores.perceptron, np.float32(-50)))[:, 0]
+        best = np.where(allowed, scores.cold(model.recogniser.share), -np.inf).argmax(axis=1)
+        return model.rejection.log_odds(features, best, background, self._support.rows, self._reach)
 
     def embed_signal(self, columns: dict[str, np.ndarray], signal: Signal, wear: Wear) -> Embedded:
         """Windows with these `WindowTable.columns`, from a signal that was worn so."""
