@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.held_out import DEFAULTS, accuracy, opened, parser, row, table
 from movekin.evaluation.folds import continuous
-from movekin.model.live import Follower
+from movekin.model.live import OnlineInference
 from movekin.model.personal.person import Personal
 
 SHORTEST, LONGEST = 10, 60  # seconds
@@ -32,7 +32,7 @@ def shuffled(cases, step, rng):
 
 
 def scores(study, model, cases):
-    live = Follower(Personal.of(model, cases.person[0]), DEFAULTS).push(
+    live = OnlineInference(Personal.of(model, cases.person[0]), DEFAULTS).push(
         cases, study.data.signals[cases.number]
     )
     settled = np.arange(len(cases)) * study.recipe.step >= SETTLED

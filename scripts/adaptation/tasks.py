@@ -64,15 +64,15 @@ def draw_task(source: Source, rng: np.random.Generator) -> Task:
         score = _blended(score, projection, features, subclasses, whose, rng)
     scores = score(features)
     sharpness = sharpness_for(scores, 0.99 * np.mean(scores.argmax(axis=1) == subclasses))
-    strangers = []
+    new_people = []
     for person in held_out:
         rows = np.flatnonzero(source.people == person)
         rows = np.sort(rng.permutation(rows)[:PERSON_WINDOWS])
         if np.any(labels[rows] >= 0):
             own = source.features[np.ix_(rows, columns)]
-            strangers.append(Person(projection(own), np.float32(sharpness) * score(own), labels[rows]))
-    wrong = [(classes[p.cold.argmax(axis=1)] != p.labels)[p.labels >= 0].mean() for p in strangers]
-    return Task(population, classes, strangers, float(np.mean(wrong)))
+            new_people.append(Person(projection(own), np.float32(sharpness) * score(own), labels[rows]))
+    wrong = [(classes[p.cold.argmax(axis=1)] != p.labels)[p.labels >= 0].mean() for p in new_people]
+    return Task(population, classes, new_people, float(np.mean(wrong)))
 
 
 def simulate_source(rng: np.random.Generator) -> Source:

@@ -74,7 +74,7 @@ def test_nor_does_the_sample_of_a_long_stream_depend_on_the_pieces(model):
     for size in (len(rows), 4321):
         live = movekin.stream(model)
         assert sum(len(live.push(piece)) for piece in rows.iter_slices(size)) > SAMPLE
-        samples.append(live._follower.sample[0].start.tolist())
+        samples.append(live._online.sample[0].start.tolist())
     assert samples[0] == samples[1]
     assert len(samples[0]) == SAMPLE
 
@@ -82,4 +82,4 @@ def test_nor_does_the_sample_of_a_long_stream_depend_on_the_pieces(model):
 def test_what_it_remembers_is_bounded(model):
     live = movekin.stream(model)
     assert len(live.push(day(NEW, CLASSES, 1000).drop("activity"))) == 800
-    assert sum(map(len, live._follower.sample)) < SAMPLE + 200
+    assert sum(map(len, live._online.sample)) < SAMPLE + 200

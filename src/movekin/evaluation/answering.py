@@ -12,7 +12,7 @@ from movekin.features.cases import Cases, among
 from movekin.model.answers import Answers, Switches
 from movekin.model.casebase import CaseBase
 from movekin.model.inference import Inference, infer, infer_upright
-from movekin.model.live import Follower
+from movekin.model.live import OnlineInference
 from movekin.model.model import Model
 from movekin.model.personal.person import Personal
 from movekin.model.personal.support_set import taught
@@ -70,24 +70,24 @@ class Answering:
 
     def _answer(self, model: Model, cases: Cases, fold: FoldAnswers) -> dict[str, tuple[np.ndarray, Answers]]:
         person, signals = cases.person[0], self.signals
-        stranger, every = Personal.of(model, person, person not in self.unnamed), np.arange(len(cases))
-        windows = stranger.embed(cases)
-        cold, adapted = (infer(stranger, windows, signals, switches) for switches in (ALONE, UNORDERED))
+        untaught, every = Personal.of(model, person, person not in self.unnamed), np.arange(len(cases))
+        windows = untaught.embed(cases)
+        cold, adapted = (infer(untaught, windows, signals, switches) for switches in (ALONE, UNORDERED))
         found = {COLD: cold, ADAPTED: adapted}
         if len(self.shots):
             shots = self.shots[self.shots.person == person]
             examples = CaseBase(shots.features, shots.label, shots.person, shots.recording, shots.recording)
-            shown = Personal.of(taught(model, examples), person) if len(shots) else stranger
+            shown = Personal.of(taught(model, examples), person) if len(shots) else untaught
             found[TAUGHT] = infer(shown, shown.embed(cases), signals, UNORDERED)
         if self.continuous:
             found[COLD + SMOOTHED] = infer_upright(cold.upright, replace(ALONE, smooth=True))
             found[ADAPTED + SMOOTHED] = infer_upright(adapted.upright, replace(UNORDERED, smooth=True))
         if self.defaults:
-            found[DEFAULTS] = infer(stranger, windows, signals, Switches(smooth=self.continuous))
+            found[DEFAULTS] = infer(untaught, windows, signals, Switches(smooth=self.continuous))
         for setting in (ADAPTED, DEFAULTS) if self.continuous else ():
             fold.bouts += [(setting, person, *recording) for recording in found[setting].bouts.items()]
         if person in self.counted:
-            whole = found[DEFAULTS] if self.continuous else infer(stranger, windows, signals, Switches())
+            whole = found[DEFAULTS] if self.continuous else infer(untaught, windows, signals, Switches())
             for recording, repetitions in count_repetitions(whole, self.counted[person]).items():
                 fold.sets.append((person, recording, Sets(whole.bouts[recording], repetitions.count)))
         fold.maps.append(_map(cold, adapted))
@@ -95,10 +95,10 @@ class Answering:
         answers = {setting: (every, inference.answers) for setting, inference in found.items()}
         if len(some := some_classes(cases, self.seed)):
             answers[COLD + SOME] = some, Answers(*(column[some] for column in cold.answers))
-            answers[ADAPTED + SOME] = some, infer(stranger, windows[some], signals, UNORDERED).answers
-        follower = Follower(stranger, replace(UNORDERED, smooth=self.continuous))
+            answers[ADAPTED + SOME] = some, infer(untaught, windows[some], signals, UNORDERED).answers
+        online = OnlineInference(untaught, replace(UNORDERED, smooth=self.continuous))
         pushes = [
-            follower.push(cases.part(rows), signals[cases.number[rows]])
+            online.push(cases.part(rows), signals[cases.number[rows]])
             for rows in np.array_split(every, len(every) // 1024 + 1)
         ]
         return answers | {STREAM: (every, Answers.join(pushes))}
@@ -112,10 +112,10 @@ def some_classes(cases: Cases, seed: int) -> np.ndarray:
 
 
 def _map(cold: Inference, adapted: Inference) -> Map:
-    recogniser, labelled = cold.judge.personal.model.recogniser, np.flatnonzero(cold.windows.label != "")
+    recogniser, labelled = cold.classifier.personal.model.recogniser, np.flatnonzero(cold.windows.label != "")
     sample = labelled[:: len(labelled) // MAPPED + 1]
     before, after = cold.windows[sample], adapted.windows[sample]
-    moved = Map.moved(adapted.judge.adaptation, after.points, after.cold)
+    moved = Map.moved(adapted.classifier.adaptation, after.points, after.cold)
     return Map(
         recogniser.names, recogniser.population.means, before.person, before.label, before.points, moved
     )

@@ -61,7 +61,7 @@ def trace(personal: Personal, rate: float | None) -> Program:
 
 
 def _answers(personal: Personal, windows: Embedded) -> tuple[Array, Array, Array]:
-    """`Judge.answers` for a window with no neighbours, with a number in place of the activity's name."""
+    """`Classifier.answers` for a window with no neighbours, with a number in place of the activity's name."""
     model = personal.model
     adaptation = replace(personal.unadapted, population=_with_tables(personal.unadapted.population))
     probabilities = adaptation(windows.points, windows.cold) @ personal.membership

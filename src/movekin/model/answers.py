@@ -43,8 +43,8 @@ class Answers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
-    """What has been learned of one person. It judges any window of theirs."""
+class Classifier:
+    """What has been learned of one person. It classifies any window of theirs."""
 
     personal: Personal
     adaptation: Adaptation

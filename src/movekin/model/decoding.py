@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from movekin.learners.numerics import log_of
-from movekin.model.answers import Answers, Judge
+from movekin.model.answers import Answers, Classifier
 from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import NAMED
 from movekin.model.segmentation import Grid, around_changes, at_ends, decode, translated
@@ -54,37 +54,37 @@ class Moments(NamedTuple):
     confidence: np.ndarray
 
 
-def neighbours(upright: Upright, judge: Judge) -> tuple[np.ndarray, np.ndarray]:
+def neighbours(upright: Upright, classifier: Classifier) -> tuple[np.ndarray, np.ndarray]:
     """Which windows are of a class and, with smoothing, the log odds (windows, classes) from the others."""
     known, evidence = [], []
     for piece, _, own in upright.pieces():
-        together = alone = judge.probabilities(piece.windows, piece.declined)
-        if judge.switches.smooth:
+        together = alone = classifier.probabilities(piece.windows, piece.declined)
+        if classifier.switches.smooth:
             grid, spacing = piece.grid()
-            emissions = judge.emissions(alone, piece.declined, spacing)
-            context = judge.personal.hmm.context(emissions, grid.waits)
+            emissions = classifier.emissions(alone, piece.declined, spacing)
+            context = classifier.personal.hmm.context(emissions, grid.waits)
             together = emissions * context
             evidence.append(log_of(context[own, :-1]))
         known.append(2 * together[own, -1] <= together[own].sum(axis=1))
     return np.concatenate(known) & (upright.declined == NAMED), np.concatenate(evidence or [np.zeros(0)])
 
 
-def answer(upright: Upright, judge: Judge, assigned: np.ndarray | None) -> tuple[Answers, Moments]:
+def answer(upright: Upright, classifier: Classifier, assigned: np.ndarray | None) -> tuple[Answers, Moments]:
     """`assigned` is a discovered model's subclass for each window, or -1."""
     answers, moments = [], []
     for piece, rows, own in upright.pieces():
         windows, declined, (grid, spacing) = piece.windows, piece.declined, piece.grid()
-        together = alone = judge.probabilities(
+        together = alone = classifier.probabilities(
             windows, declined, None if assigned is None else assigned[rows]
         )
         parents = coarse = np.arange(len(windows))
-        if judge.switches.smooth:
-            together = decode(judge.personal.hmm, grid, judge.emissions(alone, declined, spacing))
-            if judge.personal.model.recipe.seamless and assigned is None:
-                parents, coarse, grid, together = _closer(piece, judge, grid, alone, together)
-        found = judge.answers(windows.unknown[parents], declined[parents], alone[parents], together)
+        if classifier.switches.smooth:
+            together = decode(classifier.personal.hmm, grid, classifier.emissions(alone, declined, spacing))
+            if classifier.personal.model.recipe.seamless and assigned is None:
+                parents, coarse, grid, together = _closer(piece, classifier, grid, alone, together)
+        found = classifier.answers(windows.unknown[parents], declined[parents], alone[parents], together)
         found = found._replace(confidence=found.confidence * (1 - piece.spells.doubt))
-        edges = grid.edges(np.arange(len(parents)), together if judge.switches.smooth else None)
+        edges = grid.edges(np.arange(len(parents)), together if classifier.switches.smooth else None)
         kept = slice(*np.searchsorted(parents, [own.start, own.stop]))
         columns = rows.start + parents, grid.follows, *edges, found.activity, found.confidence
         moments.append([column[kept] for column in columns])
@@ -93,7 +93,7 @@ def answer(upright: Upright, judge: Judge, assigned: np.ndarray | None) -> tuple
 
 
 def _closer(
-    piece: Upright, judge: Judge, grid: Grid, alone: np.ndarray, together: np.ndarray
+    piece: Upright, classifier: Classifier, grid: Grid, alone: np.ndarray, together: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, Grid, np.ndarray]:
     """Decode again, with finer windows wherever the answer changes.
 
@@ -111,14 +111,16 @@ def _closer(
     if not len(rows):
         return parents, parents, grid, together
     finer, between = spells.look(personal, windows, signals, rows, shifts[count:]), len(edges[0])
-    alone = np.vstack([alone, alone[edges[0]], judge.probabilities(finer[between:], declined[ends[0]])])
-    straddling, seen = np.intersect1d(edges[0], edges[0] + 1), judge.by_perceptron(windows)
+    alone = np.vstack([alone, alone[edges[0]], classifier.probabilities(finer[between:], declined[ends[0]])])
+    straddling, seen = np.intersect1d(edges[0], edges[0] + 1), classifier.by_perceptron(windows)
     near = np.append(straddling, count + np.arange(between))
-    asked = np.vstack([seen[straddling], judge.by_perceptron(finer)[:between]])
+    asked = np.vstack([seen[straddling], classifier.by_perceptron(finer)[:between]])
     classes = translated(seen, asked, together[:, :-1], parents[near], windows.follows, hmm.window / step)
     odds = np.append(windows.unknown[straddling], finer.unknown[:between])
-    free = ~judge.corrected(windows, alone[:count])[parents[near]]  # the perceptron knows of no correction
-    alone[near[free]] = judge.with_unknown(classes, odds)[free]
+    free = ~classifier.corrected(windows, alone[:count])[
+        parents[near]
+    ]  # the perceptron knows of no correction
+    alone[near[free]] = classifier.with_unknown(classes, odds)[free]
 
     order = np.lexsort((shifts, parents))
     parents = parents[order]
@@ -126,5 +128,5 @@ def _closer(
     grid = Grid.of(
         windows.centre[parents] + shifts[order], follows, windows.start[parents], windows.end[parents]
     )
-    together = decode(hmm, grid, judge.emissions(alone[order], declined[parents], grid.spacing(0)))
+    together = decode(hmm, grid, classifier.emissions(alone[order], declined[parents], grid.spacing(0)))
     return parents, np.argsort(order)[:count], grid, together

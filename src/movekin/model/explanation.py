@@ -8,7 +8,7 @@ from movekin.model.inference import Inference
 
 def explain(inference: Inference) -> dict[str, np.ndarray]:
     """Columns for the table of windows. For a window that was declined, the runner-up is the best class."""
-    personal, points, answers = inference.judge.personal, inference.windows.points, inference.answers
+    personal, points, answers = inference.classifier.personal, inference.windows.points, inference.answers
     classes, cases = np.array(personal.model.classes, object), personal.model.cases + personal.examples
     others = np.where(answers.activity[:, None] == classes, -1, answers.probabilities)
     columns = {

@@ -6,7 +6,7 @@ import numpy as np
 
 from movekin.features.orientations import turnable
 from movekin.learners.sampling import hash_sample
-from movekin.model.answers import Answers, Judge, Switches
+from movekin.model.answers import Answers, Classifier, Switches
 from movekin.model.decoding import Moments, Upright, answer, neighbours
 from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import not_worn, screen
@@ -20,7 +20,7 @@ class Inference:
     upright: Upright
     answers: Answers  # for each window
     bouts: dict[str, Bouts]  # by recording
-    judge: Judge
+    classifier: Classifier
 
     @property
     def windows(self) -> Embedded:
@@ -34,7 +34,7 @@ def infer(
     switches: Switches,
     features: np.ndarray | None = None,
 ) -> Inference:
-    """Judge all of a person's windows together. Each recording's stand together, in order of time.
+    """Classify all of a person's windows together. Each recording's stand together, in order of time.
 
     Without their `features`, those that are needed are worked out again.
     """
@@ -48,20 +48,20 @@ def infer(
 
 def infer_upright(upright: Upright, switches: Switches) -> Inference:
     """The rest of `infer`, for those who ask several things of the same windows."""
-    windows, judge, assigned = upright.windows, Judge.cold(upright.personal, switches), None
-    if switches.adapt and judge.personal.model.adapts:
-        known, evidence = neighbours(upright, judge)
+    windows, classifier, assigned = upright.windows, Classifier.cold(upright.personal, switches), None
+    if switches.adapt and classifier.personal.model.adapts:
+        known, evidence = neighbours(upright, classifier)
         rows = np.flatnonzero(known)
-        if not judge.personal.model.assigner:  # which clusters them all
+        if not classifier.personal.model.assigner:  # which clusters them all
             rows = rows[hash_sample(windows.points[rows])]
-        judge = judge.adapted(
+        classifier = classifier.adapted(
             windows[rows], evidence[rows] if switches.smooth and windows.follows.any() else None
         )
-        if judge.assigned is not None:
+        if classifier.assigned is not None:
             assigned = np.full(len(windows), -1)
-            assigned[rows] = judge.assigned
-    answers, moments = answer(upright, judge, assigned)
-    return Inference(upright, answers, _bouts(windows, moments), judge)
+            assigned[rows] = classifier.assigned
+    answers, moments = answer(upright, classifier, assigned)
+    return Inference(upright, answers, _bouts(windows, moments), classifier)
 
 
 def _bouts(windows: Embedded, moments: Moments) -> dict[str, Bouts]:

@@ -1,4 +1,4 @@
-"""Judging windows as they come, from the past only, in bounded memory."""
+"""Classifying windows as they come, from the past only, in bounded memory."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -9,8 +9,8 @@ import numpy as np
 from movekin.features.cases import Cases
 from movekin.features.orientations import Wear, turnable, turned_features
 from movekin.learners.sampling import SAMPLE, hash_sample
-from movekin.model.answers import Answers, Judge, Switches
-from movekin.model.personal.orientation import judged
+from movekin.model.answers import Answers, Classifier, Switches
+from movekin.model.personal.orientation import sampled
 from movekin.model.personal.person import Personal
 from movekin.model.screening import NAMED, screen
 from movekin.model.spells import choices_for
@@ -27,12 +27,12 @@ LAG = 2  # windows that are answered while it does
 class Learned(NamedTuple):
     """What the windows so far have shown of the person."""
 
-    judge: Judge
+    classifier: Classifier
     wear: Wear
 
 
-class Follower:
-    """Follows one person.
+class OnlineInference:
+    """Answers for one person, window by window.
 
     Adapting takes longer than an answer may, so it is done aside. When it starts and when it is taken up are
     counted in windows, so that the answers do not depend on the pace or the pieces in which samples come.
@@ -46,7 +46,7 @@ class Follower:
     due: int  # when adapting next starts or, if it is `coming`, is taken up
 
     def __init__(self, personal: Personal, switches: Switches) -> None:
-        self.stranger, self.switches = personal, switches
+        self.personal, self.switches = personal, switches
         self.stated = switches.stated(len(turnable(personal.model.recipe)))
         self.watch, self.aside = WearWatch(switches.non_wear), ThreadPoolExecutor(1)
         self.belief, self.centre = personal.hmm.prior, np.nan  # of the latest window
@@ -55,7 +55,7 @@ class Follower:
 
     def push(self, cases: Cases, signal: Signal) -> Answers:
         """For the next windows, whose `signal` is looked at only if a device is turned."""
-        condition = self.stranger.condition(cases)
+        condition = self.personal.condition(cases)
         off = self.watch.push(cases.start, cases.end, cases.follows, cases.condition)
         declined, first, answers = screen(condition, off), 0, []
         for row in range(len(cases)):
@@ -74,23 +74,23 @@ class Follower:
         return Answers.join(answers)
 
     def _answer(self, cases: Cases, signal: Signal, declined: np.ndarray) -> Answers:
-        judge, wear = self.learned
-        personal = judge.personal
+        classifier, wear = self.learned
+        personal = classifier.personal
         windows = personal.embed_signal(cases.columns(), signal, wear) if any(wear) else personal.embed(cases)
-        together = alone = judge.probabilities(windows, declined, later=True)
+        together = alone = classifier.probabilities(windows, declined, later=True)
         if self.switches.smooth:
             waits = np.where(cases.follows, np.diff(cases.centre, prepend=self.centre), np.nan)
             seconds = np.fmax(waits, personal.model.recipe.step or cases.end - cases.start)
-            emissions = judge.emissions(alone, declined, seconds)
+            emissions = classifier.emissions(alone, declined, seconds)
             together = emissions * personal.hmm.from_the_past(emissions, waits, self.belief)
             together /= together.sum(axis=1, keepdims=True)
             self.belief, self.centre = together[-1], cases.centre[-1]
-        return judge.answers(windows.unknown, declined, alone, together)
+        return classifier.answers(windows.unknown, declined, alone, together)
 
     def _start_afresh(self) -> None:
         """The seat was left or the device taken off, and may come back on another person or another way."""
         self.learned = Learned(
-            Judge.cold(self.stranger, self.switches), tuple(way or 0 for way in self.stated)
+            Classifier.cold(self.personal, self.switches), tuple(way or 0 for way in self.stated)
         )
         self.sample, self.keys, self.random, self.coming = [], np.zeros(0), np.random.default_rng(0), None
         self.seen, self.due = 0, WAITS[0]
@@ -114,13 +114,13 @@ class Follower:
 
     @one_blas_thread()
     def _adapt(self, sample: Cases) -> Learned:
-        personal, spell = self.stranger, np.zeros(len(sample), int)
+        personal, spell = self.personal, np.zeros(len(sample), int)
         windows = personal.embed(sample)
-        rows = judged(windows.points, windows.movement, spell)
+        rows = sampled(windows.points, windows.movement, spell)
         choices = choices_for(personal, sample.features[rows], spell[rows], 1, self.stated)
         if any(wear := tuple(int(choice.orientations[0]) for choice in choices)):
             sample = replace(sample, features=turned_features(personal.model.recipe, sample.features, wear))
             personal = personal.with_support_turned([wear], personal.model.recogniser.points(sample.features))
             windows = personal.embed(sample)
         known = windows[(windows.unknown <= 0) | (not self.switches.unknown)]
-        return Learned(Judge.cold(personal, self.switches).adapted(known), wear)
+        return Learned(Classifier.cold(personal, self.switches).adapted(known), wear)

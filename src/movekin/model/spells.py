@@ -8,7 +8,7 @@ import numpy as np
 
 from movekin.features.cases import WindowTable
 from movekin.features.orientations import Wear, turnable
-from movekin.model.personal.orientation import Choice, find_orientations, judged
+from movekin.model.personal.orientation import Choice, find_orientations, sampled
 from movekin.model.personal.person import Embedded, Personal
 from movekin.windowing.condition import Condition
 from movekin.windowing.signals import Signals
@@ -35,7 +35,7 @@ class Spells:
         begins = (windows.recording[1:] != windows.recording[:-1]) | (off[:-1] & ~off[1:])
         number = np.append(0, np.cumsum(begins))
         rows = np.flatnonzero(~off & (windows.condition <= Condition.AT_REST) & (None in stated))
-        rows = rows[judged(windows.points[rows], windows.movement[rows], number[rows])]
+        rows = rows[sampled(windows.points[rows], windows.movement[rows], number[rows])]
         recipe = personal.model.recipe
         blocks = [
             recipe.describe(signals[windows.number[some]])[0] if features is None else features[some]
@@ -88,7 +88,7 @@ class Spells:
         order = np.arange(len(windows))
         order[rows] = len(windows) + np.arange(len(rows))
         windows = replace(Embedded.join([windows, again])[order], follows=windows.follows)
-        sample = windows.points[judged(windows.points, windows.movement, self.number)]
+        sample = windows.points[sampled(windows.points, windows.movement, self.number)]
         if (taught := personal.with_support_turned(self.turns, sample)) is personal:
             return personal, windows
         return taught, self.look(taught, windows, signals, np.arange(len(windows)), np.zeros(len(windows)))

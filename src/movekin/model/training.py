@@ -32,7 +32,7 @@ from movekin.model.personal.adaptation import sharpness_for
 from movekin.model.personal.space import fit_space
 from movekin.model.recogniser import Recogniser
 from movekin.model.rejection import Rejection
-from movekin.model.righting import ClassMeans, Turned, righted, wear_as_some_did
+from movekin.model.reorientation import ClassMeans, Turned, reoriented, wear_as_some_did
 from movekin.model.subclasses import split_into_subclasses
 from movekin.recordings.labels.file import OTHER
 from movekin.vocabulary.sensor import Kind
@@ -130,7 +130,7 @@ class Trainer:
         cls, study: LabelledStudy, learner: Learner, seed: int, rows: np.ndarray, turned: Turned
     ) -> Self:
         cases = study.cases if len(rows) == len(study.cases) else study.cases[rows]
-        cases = righted(study.recipe, cases, study.signals, turned)
+        cases = reoriented(study.recipe, cases, study.signals, turned)
         names, subclasses = split_into_subclasses(cases.features, cases.label, seed)
         closed = isinstance(learner, Discriminant)
         statistics = Statistics.of(cases.features, subclasses, study.people[rows]) if closed else None
@@ -207,7 +207,7 @@ class Trainer:
         return default and (continuous or len(self.cases) >= FEWEST_TO_BLEND)
 
     def _metric(self) -> Metric:
-        """Who was righted also counts as they wore it, since the next person may wear it so too."""
+        """Who was reoriented also counts as they wore it, since the next person may wear it so too."""
         features, subclasses, people = self.cases.features, self.subclasses, self.people
         if turned := [rows for recording, rows in self.cases.by_recording() if recording in self.turned]:
             rows = np.concatenate(turned)
@@ -253,6 +253,6 @@ class Trainer:
                 np.flatnonzero(usable & (study.windows.person == person))
             )
             if len(as_worn := study.windows[np.sort(rows[:PERSON_SAMPLE])]):
-                upright = righted(study.recipe, as_worn, study.signals, self.turned)
+                upright = reoriented(study.recipe, as_worn, study.signals, self.turned)
                 found.append(HeldOut.of(person, recogniser, rejection, upright, as_worn))
         return found

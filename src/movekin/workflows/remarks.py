@@ -19,11 +19,11 @@ NOTABLE_MINUTES = 5
 
 def on_person(inference: Inference, accounts: Sequence[Account]) -> list[Note]:
     """How the devices were worn, and what was taught. Recordings are named by their place in `accounts`."""
-    personal, spells, person = inference.judge.personal, inference.upright.spells, accounts[0].person
+    personal, spells, person = inference.classifier.personal, inference.upright.spells, accounts[0].person
     devices, notes = turnable(personal.model.recipe), []
     firsts = np.unique(spells.number, return_index=True)[1]
     for device, choice, stated in zip(
-        devices, spells.choices, inference.judge.switches.stated(len(devices)), strict=True
+        devices, spells.choices, inference.classifier.switches.stated(len(devices)), strict=True
     ):
         for way in np.unique(choice.orientations[choice.orientations > 0]) if stated is None else ():
             rows = firsts[choice.orientations == way]
@@ -54,13 +54,13 @@ def on_recording(inference: Inference, account: Account, rows: slice) -> list[No
     name = (
         account.recording if account.recording == account.person else f"{account.person}, {account.recording}"
     )
-    if not inference.judge.switches.unknown:
+    if not inference.classifier.switches.unknown:
         guessed = counted(int(np.sum(declined != NAMED)), "window")
         text = f"{name}: guessed, with confidence 0, at {guessed} of a faulty, empty or unworn sensor."
         return [warning(text)] if (declined != NAMED).any() else []
     notes, unknown = [], declined == DECLINED.index(UNKNOWN)
     moving = np.sum((declined == DECLINED.index(NOT_WORN)) & (condition == Condition.SOUND))
-    if (minutes := moving * (inference.judge.personal.model.recipe.step or 0) / 60) > NOTABLE_MINUTES:
+    if (minutes := moving * (inference.classifier.personal.model.recipe.step or 0) / 60) > NOTABLE_MINUTES:
         text = f"{minutes:.0f} minutes of movement between periods of non-wear count as not worn, as in GGIR"
         notes.append(warning(f"{name}: {text}. --non-wear 0 keeps them."))
     if unknown.sum() > np.sum(declined == NAMED):

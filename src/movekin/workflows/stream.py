@@ -7,7 +7,7 @@ from movekin.errors import InputError
 from movekin.features.live import Closed, LiveCases
 from movekin.features.orientations import turnable
 from movekin.model.answers import Switches
-from movekin.model.live import Follower
+from movekin.model.live import OnlineInference
 from movekin.model.model import Model
 from movekin.model.personal.person import Personal
 from movekin.threads import one_blas_thread
@@ -40,11 +40,11 @@ class Stream:
         cases, person = closed.cases, closed.cases.person[0]
         if person != self._person:
             personal = Personal.of(self._model, person, closed.named, self._switches.activities)
-            self._person, self._follower = person, Follower(personal, self._switches)
-        follower, before = self._follower, self._follower.learned.wear
-        answers = follower.push(cases, closed.signal)
+            self._person, self._online = person, OnlineInference(personal, self._switches)
+        online, before = self._online, self._online.learned.wear
+        answers = online.push(cases, closed.signal)
         starts, ends = (closed.clock.show(times).to_list() for times in (cases.start, cases.end))
-        for device, old, new in zip(turnable(self._model.recipe), before, follower.learned.wear, strict=True):
+        for device, old, new in zip(turnable(self._model.recipe), before, online.learned.wear, strict=True):
             if new and new != old:
                 log.warning(
                     "%s: %s, which is corrected from about %s on.", person, device.describe(new), ends[-1]

@@ -15,7 +15,7 @@ from movekin.model.inference import infer
 from movekin.model.model import Model
 from movekin.model.personal import support_set
 from movekin.model.personal.person import Personal
-from movekin.model.righting import righted
+from movekin.model.reorientation import reoriented
 from movekin.model.storage.file import save
 from movekin.model.training import teachable
 from movekin.notes import counted, listing
@@ -49,7 +49,9 @@ def teach(
             f"{opened.recordings[0]} would take the model past its limit of {limits.MOST_CLASSES} classes. "
             "Check --label-column, or merge classes with --label-map."
         )
-    cases = righted(model.recipe, cases, loaded.signals, dict.fromkeys(loaded.accounts, wear) if axes else {})
+    cases = reoriented(
+        model.recipe, cases, loaded.signals, dict.fromkeys(loaded.accounts, wear) if axes else {}
+    )
     examples = CaseBase(cases.features, cases.label, cases.person, cases.recording, loaded.times(cases))
     _log_examples(model, examples)
     taught = support_set.taught(model, examples)

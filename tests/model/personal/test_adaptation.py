@@ -15,7 +15,7 @@ MEANS = 4.5 * np.eye(CLASSES, DIMENSIONS)
 POPULATION = RandomEffects(
     MEANS, np.full(DIMENSIONS, 1.5), np.full(DIMENSIONS, 1.0), np.full(CLASSES, 1 / CLASSES)
 )
-STRANGER = Adaptation(POPULATION, np.zeros((0, DIMENSIONS)), np.zeros(0, int))
+UNTAUGHT = Adaptation(POPULATION, np.zeros((0, DIMENSIONS)), np.zeros(0, int))
 EVERY = np.repeat(range(CLASSES), 30)
 
 
@@ -33,7 +33,7 @@ def person(seed, labels):
 def accuracies(labels):
     """Cold and adapted, over 30 people."""
     people = [person(seed, labels) for seed in range(30)]
-    answers = [(cold, STRANGER.to(points, cold)(points, cold)) for points, cold in people]
+    answers = [(cold, UNTAUGHT.to(points, cold)(points, cold)) for points, cold in people]
     return np.mean(np.argmax(answers, axis=-1) == labels, axis=(0, 2))
 
 
@@ -62,7 +62,7 @@ def test_a_class_that_comes_only_after_adapting_is_still_recognised():
     right = []
     for seed in range(30):
         points, cold = person(seed, EVERY)
-        later = STRANGER.to(points[:60], cold[:60]).of_later(points[60:], cold[60:])
+        later = UNTAUGHT.to(points[:60], cold[:60]).of_later(points[60:], cold[60:])
         right.append(np.argmax([cold[60:], later], axis=-1) == EVERY[60:])
     cold, adapted = np.mean(right, axis=(0, 2))
     assert adapted >= cold
@@ -73,13 +73,13 @@ def test_the_order_of_windows_is_no_evidence(seed, count):
     rng = np.random.default_rng(seed)
     points, cold = person(seed, rng.integers(CLASSES, size=count))
     order = rng.permutation(count)
-    shuffled = STRANGER.to(points[order], cold[order])(points, cold)
-    np.testing.assert_allclose(shuffled, STRANGER.to(points, cold)(points, cold), atol=1e-5)
+    shuffled = UNTAUGHT.to(points[order], cold[order])(points, cold)
+    np.testing.assert_allclose(shuffled, UNTAUGHT.to(points, cold)(points, cold), atol=1e-5)
 
 
 def test_a_window_is_judged_alike_whatever_is_judged_with_it():
     points, cold = person(0, np.tile(EVERY, 4))
-    adapted = STRANGER.to(points, cold)
+    adapted = UNTAUGHT.to(points, cold)
     alone = [adapted(points[[row]], cold[[row]])[0] for row in range(0, len(points), 20)]
     np.testing.assert_allclose(alone, adapted(points, cold)[::20], atol=1e-4)
 
@@ -87,16 +87,16 @@ def test_a_window_is_judged_alike_whatever_is_judged_with_it():
 def test_the_adapted_means_are_nearer_to_the_persons_own():
     points, cold = person(0, EVERY)
     own = points.reshape(CLASSES, -1, DIMENSIONS).mean(axis=1)
-    assert STRANGER.means is None
-    assert np.linalg.norm(STRANGER.to(points, cold).means - own) < np.linalg.norm(MEANS - own) / 2
+    assert UNTAUGHT.means is None
+    assert np.linalg.norm(UNTAUGHT.to(points, cold).means - own) < np.linalg.norm(MEANS - own) / 2
 
 
 def test_the_route_says_what_the_answers_rest_on():
     points, cold = person(0, EVERY)
     taught = Adaptation(POPULATION, points[:1], EVERY[:1])
-    routes = [each.route for start in (STRANGER, taught) for each in (start, start.to(points, cold))]
+    routes = [each.route for start in (UNTAUGHT, taught) for each in (start, start.to(points, cold))]
     assert routes == ["cold", "adapted", "cold, taught", "adapted, taught"]
-    assert STRANGER.to(points[:0], cold[:0]).route == "cold"
+    assert UNTAUGHT.to(points[:0], cold[:0]).route == "cold"
 
 
 @pytest.mark.parametrize("adapt", [False, True])
@@ -110,8 +110,8 @@ def test_ruling_classes_out_is_having_a_model_without_them(adapt):
 
     expected = np.zeros_like(cold)
     expected[:, allowed] = answers(Adaptation(fewer, points[:0], EVERY[:0]), cold[:, allowed])
-    np.testing.assert_allclose(answers(STRANGER.among(allowed), cold), expected, atol=1e-4)
-    np.testing.assert_allclose(answers(STRANGER, np.where(allowed, cold, -np.inf)), expected, atol=1e-4)
+    np.testing.assert_allclose(answers(UNTAUGHT.among(allowed), cold), expected, atol=1e-4)
+    np.testing.assert_allclose(answers(UNTAUGHT, np.where(allowed, cold, -np.inf)), expected, atol=1e-4)
 
 
 def test_evidence_from_neighbours_in_time_helps():
@@ -120,7 +120,7 @@ def test_evidence_from_neighbours_in_time_helps():
         points, cold = person(seed, EVERY)
         cold = cold + np.random.default_rng(seed).normal(0, 3, CLASSES)  # a bias that this person suffers
         for evidence in (None, 3.0 * np.eye(CLASSES)[EVERY]):
-            right.append(STRANGER.to(points, cold, evidence)(points, cold).argmax(axis=1) == EVERY)
+            right.append(UNTAUGHT.to(points, cold, evidence)(points, cold).argmax(axis=1) == EVERY)
     assert np.mean(right[1::2]) > np.mean(right[::2])
 
 
@@ -129,7 +129,7 @@ def test_evidence_from_neighbours_in_time_helps():
 )
 def test_absurd_windows_still_get_probabilities(change):
     points = change(person(0, EVERY)[0])
-    for start in (STRANGER, Adaptation(POPULATION, points[:3], EVERY[:3])):
+    for start in (UNTAUGHT, Adaptation(POPULATION, points[:3], EVERY[:3])):
         probabilities = start.to(points, cold_of(points))(points, cold_of(points))
         np.testing.assert_allclose(probabilities.sum(axis=1), 1, rtol=1e-5)
 
@@ -143,7 +143,7 @@ def test_a_correction_takes_probability_from_an_untaught_class_and_spares_the_re
         cold = cold_of(points)
         before, after = (
             (each.to(points, cold) if adapt else each)(points, cold).argmax(axis=1) == EVERY
-            for each in (STRANGER, Adaptation(POPULATION, points[:8], EVERY[:8]))
+            for each in (UNTAUGHT, Adaptation(POPULATION, points[:8], EVERY[:8]))
         )
         assert after[:8].all()
         mended.append(after[8:30].mean())

@@ -27,7 +27,7 @@ class Fitted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Adaptation:
-    """Judges any window of the person. With no examples and no anchors, that is the cold answer."""
+    """Classifies any window of the person. With no examples and no anchors, that is the cold answer."""
 
     population: RandomEffects  # with the subclasses that were only taught, which come last
     examples: np.ndarray  # (examples, dimensions), the person's support set

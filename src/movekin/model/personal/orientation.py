@@ -16,8 +16,8 @@ from movekin.learners.numerics import log_of, softmax
 from movekin.learners.sampling import ranks_within, row_hashes
 from movekin.model.recogniser import Recogniser
 
-JUDGED = 300  # windows of a spell
-# A window's chance of being judged grows over this range of movement, in g, or sitting would fill a day.
+SAMPLED = 300  # windows of a spell
+# A window's chance of being sampled grows over this range of movement, in g, or sitting would fill a day.
 MOVEMENT = 0.02, 0.2
 # A window's likelihood falls with this power of its squared distance. Higher ones turn more devices wrongly.
 POWER = 8
@@ -31,11 +31,11 @@ class Choice(NamedTuple):
     doubt: float  # how far it got towards being chosen, times the share of answers that it would change
 
 
-def judged(points: np.ndarray, movement: np.ndarray, spells: np.ndarray) -> np.ndarray:
-    """The rows to judge by: a weighted hash sample of each spell (Efraimidis and Spirakis 2006)."""
+def sampled(points: np.ndarray, movement: np.ndarray, spells: np.ndarray) -> np.ndarray:
+    """The rows that vote: a weighted hash sample of each spell (Efraimidis and Spirakis 2006)."""
     keys = -np.log1p(row_hashes(points) / -(2.0**64 + 2**12)) / np.clip(movement, *MOVEMENT)
     order = np.argsort(keys, kind="stable")
-    return np.sort(order[ranks_within(spells[order]) < JUDGED])
+    return np.sort(order[ranks_within(spells[order]) < SAMPLED])
 
 
 def find_orientations(
@@ -44,7 +44,7 @@ def find_orientations(
     """For each of `count` spells, given the features of some windows and the spell of each."""
     blocks = [
         _distances(recogniser, device, block)
-        for block in np.array_split(features, len(features) // JUDGED + 1)
+        for block in np.array_split(features, len(features) // SAMPLED + 1)
     ]
     distances, nearest = map(np.concatenate, zip(*blocks, strict=True))
     choice = choose(distances, nearest, spells, count, HALF_VOTE)

@@ -12,7 +12,7 @@ import numpy as np
 from movekin.learners.numerics import squared_distances
 
 MOST_WINDOWS = 3.0  # windows of one class are not independent: all of them weigh as this many
-FURTHEST = 3.0  # times a stranger's usual Mahalanobis distance from their class
+FURTHEST = 3.0  # times a new person's usual Mahalanobis distance from their class
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class RandomEffects:
 
     @property
     def spread(self) -> np.ndarray:
-        """The standard deviation of a stranger's windows about the population's mean for their class."""
+        """The standard deviation of a new person's windows about the population's mean for their class."""
         return np.sqrt(1 + self.shift + self.ways)
 
     def posterior(self, points: np.ndarray, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

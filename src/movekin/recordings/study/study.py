@@ -137,15 +137,15 @@ def _with_labels(recordings: list[Recording], notes: list[Note]) -> list[Recordi
     }
     people = {id_key(recording.person): recording.person for recording in recordings}
     for (path, _), file in label_files.items():
-        strangers = [rows[0].person for key, rows in file.by_person.items() if key not in people]
+        absent = [rows[0].person for key, rows in file.by_person.items() if key not in people]
         if "" in file.by_person and len(people) > 1:
             line = file.by_person[""][0].line
             raise InputError(f"{path} names no person in line {line}. Give every label a person.")
-        if "" in file.by_person or not strangers or not all(recording.named for recording in recordings):
+        if "" in file.by_person or not absent or not all(recording.named for recording in recordings):
             continue
-        text = f"{path} has labels for {listing(strangers)}, "
+        text = f"{path} has labels for {listing(absent)}, "
         text += f"but the recordings are of {listing(people.values())}."
-        if len(strangers) == len(file.by_person):
+        if len(absent) == len(file.by_person):
             raise InputError(f"{text} Use the same ids in both.")
         notes.append(warning(text))
     for index, recording in enumerate(recordings):

@@ -54,13 +54,13 @@ def describe_subclasses(net: Network, problem: Problem) -> Array:
 
 
 def describe_dimensions(net: Network, problem: Problem) -> tuple[Array, Array]:
-    """Precisions (b, 2, d) within a person and for a stranger, and how far classes move together."""
+    """Precisions (b, 2, d) within a person and for a new person, and how far classes move together."""
     xp, between = net.xp, problem.means - problem.means.mean(axis=1, keepdims=True)
     variances = xp.concatenate([problem.variances, (between * between).mean(axis=1, keepdims=True)], axis=1)
-    stranger = 1 + problem.variances.sum(axis=1, keepdims=True)
-    features = xp.concatenate([xp.log(variances / stranger + 0.01), xp.log(stranger)], axis=1) / 2
+    total = 1 + problem.variances.sum(axis=1, keepdims=True)
+    features = xp.concatenate([xp.log(variances / total + 0.01), xp.log(total)], axis=1) / 2
     learned = net.dense("metric", net.relu(net.dense("dimension", features.mT))).mT
-    expected = xp.concatenate([xp.ones_like(stranger), stranger], axis=1)
+    expected = xp.concatenate([xp.ones_like(total), total], axis=1)
     precisions = xp.exp(3 * xp.tanh(learned[:, :2])) / expected * problem.unit
     return precisions, 2 * net.sigmoid(learned[:, None, 2:])
 

@@ -60,7 +60,7 @@ class ClassMeans:
         return turned
 
 
-def righted(recipe: FeatureSet, cases: Cases, signals: Signals, turned: Turned) -> Cases:
+def reoriented(recipe: FeatureSet, cases: Cases, signals: Signals, turned: Turned) -> Cases:
     if not turned:
         return cases
     features = cases.features.copy()
