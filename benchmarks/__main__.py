@@ -1,9 +1,10 @@
 """Every figure in the manual: each benchmark in turn, with its tables in a file of FOLDER.
 
-    python -m benchmarks DATA_DIR FOLDER [NAME...]
+    python -m benchmarks DATA_DIR FOLDER [NAME...] [--aeon PYTHON]
 
-A run resumes: a benchmark is skipped if its file was made by the same code. The whole takes about four hours
-on two cores. The timings come last, and need the machine to themselves.
+A run resumes: a benchmark is skipped if its file was made by the same code. The whole takes a few hours
+on two cores. The timings come last, and need the machine to themselves. `--aeon` is the Python of an environment
+with aeon, for MiniRocket.
 """
 
 import argparse
@@ -15,7 +16,6 @@ from pathlib import Path
 from movekin.workflows.cache import CODE, code_digest
 
 RUNS = {  # a file's name, and the module with its arguments
-    "continuous": "continuous DATA --no-peer",
     "everyday": "everyday DATA",
     "unknown": "unknown DATA --folds 3",
     "turned": "turned DATA uLift SelfBACK --folds 3",
@@ -27,11 +27,21 @@ RUNS = {  # a file's name, and the module with its arguments
     "repetitions": "repetitions DATA --folds 3",
     "everyday-wrist": "everyday_wrist DATA",
     "devices": "devices DATA",
+    "discovery": "discovery DATA day known chosen unseen",
     "networks": "networks DATA --folds 3",
     "networks-cnn": "networks DATA --folds 3 --network cnn",
+    "table2": "table2 DATA",
     "export": "export DATA",
     "microcontroller": "microcontroller DATA",
+    "continuous": "continuous DATA",
     "networks-peer": "networks_peer DATA",
+    "study-speed": "study_speed DATA",
+    "long-recordings": "long_recordings DATA",
+    "count-speed": "count_speed DATA",
+    "live": "live",
+    "minirocket": "minirocket DATA AEON speed",
+    "discovery-speed": "discovery DATA speed growth",
+    "labelling": "labelling DATA",
 }
 
 
@@ -40,6 +50,7 @@ def main():
     parser.add_argument("data")
     parser.add_argument("folder", type=Path)
     parser.add_argument("names", nargs="*", default=RUNS, help=", ".join(RUNS))
+    parser.add_argument("--aeon", default=sys.executable)
     given, failed = parser.parse_args(), []
     if unknown := set(given.names) - set(RUNS):
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
@@ -50,7 +61,8 @@ def main():
         if path.exists() and path.read_text().endswith(code):
             continue
         print(name, flush=True)
-        module, *arguments = (given.data if word == "DATA" else word for word in shlex.split(RUNS[name]))
+        places = {"DATA": given.data, "AEON": given.aeon}
+        module, *arguments = (places.get(word, word) for word in shlex.split(RUNS[name]))
         command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
         run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if run.returncode:

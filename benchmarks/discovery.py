@@ -26,7 +26,8 @@ from movekin.workflows.discover import lag_of, screened
 from movekin.workflows.loading import load, plan
 from movekin.workflows.runner import Runner
 
-STUDIES = ("seat", "SelfBACK", "MEx accelerometers", "PmatData", "HAPT", "SmartSeat", "WISDM watch")
+TUNED_ON = "seat", "SelfBACK", "MEx accelerometers", "PmatData", "HAPT", "SmartSeat", "WISDM watch"
+STUDIES = *TUNED_ON, "USC-HAD", "MEx mat"
 SEEDS = range(2)
 FRAMES = {"grid": "16x16", "window": "frame"}
 READ = """import sys, pathlib, polars as pl
@@ -44,21 +45,27 @@ def shuffled_seat(data):
 
 
 @cache
-def cases_of(data, name):
+def cases_of(data, name, whole=False):
     """The cases, and how many rows apart two of them no longer overlap."""
     source, options = (shuffled_seat(data), FRAMES) if name == "seat" else study(data, name)
     opened = open_study(source, ReadOptions.of(**options))
     with Runner() as runner:
         loaded = load(opened, plan(opened), runner)
     usable = screened(loaded)[0] == ""
-    if name == "HAPT":  # without its brief transitions and unlabelled time, the number of classes is known
-        usable &= [label != "" and "_to_" not in label for label in loaded.blind.label]
+    if (
+        name == "HAPT" and not whole
+    ):  # without its brief transitions and unlabelled time, the number of classes is known
+        usable &= basic(loaded.blind)
     return loaded.blind[usable], lag_of(loaded.recipe)
 
 
-def clustering(cases, lag, k, method, seed):
+def basic(cases):
+    return np.array([label != "" and "_to_" not in label for label in cases.label])
+
+
+def clustering(cases, lag, k, method, seed, background=True):
     people = np.unique_inverse(cases.person.astype(str))[1]
-    return find_clusters(cases.features, people, cases.follows, k, method, seed, lag)
+    return find_clusters(cases.features, people, cases.follows, k, method, seed, lag, background)
 
 
 def scores(cases, clusters):
@@ -69,7 +76,7 @@ def scores(cases, clusters):
 
 def macro_f1(cases, clusters):
     """In percent, with each cluster named by its commonest label."""
-    labelled = cases.label != ""
+    labelled = basic(cases)
     truth, clusters = np.unique_inverse(cases.label[labelled].astype(str))[1], clusters[labelled] + 1
     counts = np.zeros((clusters.max() + 1, truth.max() + 1))
     np.add.at(counts, (clusters, truth), 1)
@@ -78,7 +85,7 @@ def macro_f1(cases, clusters):
 
 def less_a_third(cases, seed):
     rng, keep = np.random.default_rng(seed), np.ones(len(cases), bool)
-    classes = sorted(set(cases.label) - {"", "rest"})
+    classes = sorted(set(cases.label[basic(cases)]) - {"rest"})
     for person in sorted(set(cases.person)):
         removed = rng.choice(classes, round(len(classes) / 3), replace=False)
         keep &= (cases.person != person) | ~np.isin(cases.label.astype(str), removed)
@@ -122,26 +129,25 @@ def chosen(data):
 
 
 def day(data):
-    """Every third person of uLift had no part in setting any constant."""
     everyone, lag = cases_of(data, "uLift")
-    held_out = everyone[np.isin(everyone.person.astype(str), sorted(set(everyone.person))[2::3])]
-    header("uLift, macro F1 (k)", "`kmeans`", "`default`", "`default`, a third of classes removed")
-    for cases in everyone, held_out:
+    few = everyone[np.isin(everyone.person.astype(str), sorted(set(everyone.person))[2::3])]
+    header("Macro F1 (k)", "`kmeans`", "`default`", "`default`, a third of classes removed")
+    for name, cases in ("uLift", everyone), ("uLift", few), ("HAPT", cases_of(data, "HAPT", whole=True)[0]):
         cells = []
         for method, fewer in ("kmeans", False), ("default", False), ("default", True):
             studies = [less_a_third(cases, seed) if fewer else cases for seed in SEEDS]
             found = [clustering(own, lag, None, method, seed).clusters for seed, own in enumerate(studies)]
             counts = ", ".join(str(clusters.max() + 1) for clusters in found)
             cells.append(f"{np.mean(list(map(macro_f1, studies, found))):.1f} ({counts})")
-        row(f"{len(set(cases.person))} people", *cells)
+        row(f"{name}, {len(set(cases.person))} people", *cells)
 
 
 def unseen_scores(cases, who, method):
     """Clustered as `predict` does after `discover` on the others; but K-Means runs on their own cases."""
     own, k = cases[cases.person == who], len(set(cases.label))
     if method == "kmeans":
-        return scores(own, clustering(own, None, k, method, 0).clusters)
-    assigner = clustering(cases[cases.person != who], None, k, method, 0).assigner
+        return scores(own, clustering(own, 1, k, method, 0, background=False).clusters)
+    assigner = clustering(cases[cases.person != who], 1, k, method, 0, background=False).assigner
     return scores(own, assigner.assign(assigner.space(own.features)))
 
 

@@ -24,17 +24,24 @@ def day(classes=4, people=4, bout=6, between=10, rounds=3):
 @pytest.mark.parametrize("method", METHODS)
 def test_what_lies_between_bouts_is_one_background_and_is_not_among_the_k(method):
     *cases, labels = day()
-    found = find_clusters(*cases, None, method, lag=1)
+    found = find_clusters(*cases, None, method)
     assert np.array_equal(found.clusters == BACKGROUND, labels == BACKGROUND)
     assert (found.clusters.max(), adjusted_rand_score(labels, found.clusters)) == (3, 1)
     assert found.assigner is None
-    assert np.array_equal(found.clusters, find_clusters(*cases, 4, method, lag=1).clusters)
+    assert np.array_equal(found.clusters, find_clusters(*cases, 4, method).clusters)
 
 
 def test_a_lone_window_of_a_class_is_given_back_to_it():
     features, people, follows, labels = day()
     features[10], labels[10] = features[0], labels[0]
-    assert adjusted_rand_score(labels, find_clusters(features, people, follows, 4, lag=1).clusters) == 1
+    assert adjusted_rand_score(labels, find_clusters(features, people, follows, 4).clusters) == 1
+
+
+def test_a_posture_that_is_kept_up_less_steadily_is_not_background():
+    features, people, follows, labels = day()
+    restless = labels == 0
+    features[restless] += 0.3 * np.random.default_rng(1).normal(size=features[restless].shape)
+    assert adjusted_rand_score(labels, find_clusters(features, people, follows, 4).clusters) == 1
 
 
 def test_overlapping_windows_are_not_taken_for_a_bout():
@@ -46,18 +53,16 @@ def test_overlapping_windows_are_not_taken_for_a_bout():
 def test_a_person_who_keeps_nothing_up_is_all_background_and_still_has_coordinates():
     features, people, follows, labels = day()
     idle = (people != 1) | (labels == BACKGROUND)
-    found = find_clusters(features[idle], people[idle], follows[idle], 4, lag=1)
+    found = find_clusters(features[idle], people[idle], follows[idle], 4)
     assert np.mean(found.clusters[people[idle] == 1] == BACKGROUND) > 0.99
-    assert (
-        len(find_clusters(features[idle], people[idle], follows[idle], 4, "udadil", lag=1).coordinates) == 4
-    )
+    assert len(find_clusters(features[idle], people[idle], follows[idle], 4, "udadil").coordinates) == 4
 
 
 @pytest.mark.parametrize(
     "study", [day(between=0), day(between=0, bout=1), day(bout=0)], ids=["protocol", "alternating", "noise"]
 )
 def test_a_study_that_is_all_bouts_or_has_none_is_clustered_whole(study):
-    assert np.array_equal(*(find_clusters(*study[:3], 4, lag=lag).clusters for lag in (1, None)))
+    assert np.array_equal(*(find_clusters(*study[:3], 4, background=on).clusters for on in (True, False)))
 
 
 def test_noisy_bouts_with_nothing_between_them_make_no_background():
@@ -68,7 +73,7 @@ def test_noisy_bouts_with_nothing_between_them_make_no_background():
 def test_a_clock_over_shuffled_rows_makes_no_background():
     features, people, follows, _ = day(between=0)
     rows = np.lexsort((np.random.default_rng(0).random(len(people)), people))
-    assert find_clusters(features[rows], people, follows, 4, lag=1).clusters.min() == 0
+    assert find_clusters(features[rows], people, follows, 4).clusters.min() == 0
 
 
 def test_the_estimator_labels_the_background_as_noise_unless_told_not_to():

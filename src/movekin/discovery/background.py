@@ -1,42 +1,47 @@
 """The background of a continuous recording: windows that belong to no bout.
 
 An activity that is kept up, whether a posture or a repeated movement, makes one window much like the next.
-Pottering about does not. So a window is in a bout if its cosine with the window before or after it, in the
-slow features, is high. Only such windows are clustered. One round of self-training (Yarowsky, 1995) then
-relabels them all, which gives the first and last windows of a bout back to it.
+Pottering about does not. A window's *persistence* is how like their neighbours in time, in the slow features,
+the windows that resemble it are. So a brief bout of a posture counts as the long ones do. Only the persistent
+windows are clustered, and one round of self-training (Yarowsky, 1995) then relabels them all.
 """
 
-import numpy as np
+import math
 
-from movekin.discovery.groups import rows_by_code
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from movekin.discovery.groups import group_means, rows_by_code
 from movekin.discovery.protocol import BACKGROUND
 from movekin.discovery.shared.microclusters import cut
+from movekin.discovery.space import sample_of
 from movekin.learners.discriminant import Discriminant
 
-ALIKE, UNLIKE = 0.7, 0.5  # cosines; 0.6 to 0.8 serve as well for the first
-LEAST_UNLIKE = 0.15  # of the windows: laboratory studies have under 0.05, a gym workout over 0.4
-LEAST_IN_BOUTS = 0.05  # of the windows, beyond what shuffling them gives
+NEIGHBOURS = 30
+GAP = 0.2  # in median persistence; laboratory studies have under 0.1, and a gym workout 0.4
+LEAST_BACKGROUND = 0.1  # of the windows; a laboratory protocol has fewer that stray
+LEAST_AUTOCORRELATION = 0.05  # below this, the order of the rows says nothing
 
 
 def in_bouts(
-    embedded: np.ndarray, people: np.ndarray, later: np.ndarray, lag: int, rng: np.random.Generator
+    embedded: np.ndarray, people: np.ndarray, pairs: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Which cases to cluster: all, unless the study has both bouts and much that is none.
 
-    `embedded` is on the unit sphere, and the rows `later` come `lag` windows after the rows `later - lag`.
+    `embedded` is on the unit sphere, and `pairs` are the rows that are neighbours in time.
     """
-    similarity = _to_neighbours(embedded, later, lag)
-    shuffled, rows = np.arange(len(people)), rows_by_code(people)
-    for own in rows:
-        shuffled[own] = rng.permutation(own)
-    by_chance = _to_neighbours(embedded[shuffled], later, lag)
-    excess = np.mean(similarity > ALIKE) - np.mean(by_chance > ALIKE)
-    # Noise lowers every cosine alike, so a background must also lie well below the bouts.
-    unlike = min(UNLIKE, np.nanquantile(similarity, 0.9) - 2 * (ALIKE - UNLIKE))
-    if np.mean(similarity < unlike) < LEAST_UNLIKE or excess < LEAST_IN_BOUTS:
-        return np.ones(len(people), bool)
-    chosen = similarity > ALIKE
-    chosen[[own[similarity[own].argmax()] for own in rows]] = True  # the methods expect a case of everyone
+    everything, cosines = np.ones(len(people), bool), np.vecdot(*embedded[pairs.T])
+    by_chance = np.square(group_means(embedded, people)).sum(1)[people[pairs[:, 0]]]
+    if np.mean(cosines - by_chance) < LEAST_AUTOCORRELATION:
+        return everything
+    persistence = _persistence(embedded, people, pairs, cosines, rng)
+    chosen = persistence > _otsu_threshold(persistence)
+    if not chosen.any() or np.mean(~chosen) < LEAST_BACKGROUND:
+        return everything
+    if np.median(persistence[chosen]) - np.median(persistence[~chosen]) <= GAP:
+        return everything
+    for own in rows_by_code(people):  # the methods expect a case of everyone
+        chosen[own[persistence[own].argmax()]] = True
     return chosen
 
 
@@ -55,9 +60,23 @@ def self_trained(
     return np.where(labels < k, labels, BACKGROUND)
 
 
-def _to_neighbours(embedded: np.ndarray, later: np.ndarray, lag: int) -> np.ndarray:
-    """Each row's cosine with the more alike of its two neighbours. NaN where it has neither."""
-    cosines, similarity = np.vecdot(embedded[later], embedded[later - lag]), np.full(len(embedded), np.nan)
-    for rows in later, later - lag:
-        similarity[rows] = np.fmax(similarity[rows], cosines)
-    return similarity
+def _otsu_threshold(values: np.ndarray) -> float:
+    """The split in two with the largest variance between the parts (Otsu, 1979).
+
+    >>> _otsu_threshold(np.array([0.9, 0.3, 0.7, 0.4, 1.0]))
+    0.4
+    """
+    ordered, below = np.sort(values), np.arange(1, len(values))
+    between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (below * (len(values) - below))
+    return float(ordered[between.argmax()])
+
+
+def _persistence(
+    embedded: np.ndarray, people: np.ndarray, pairs: np.ndarray, cosines: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The median, over the cases most like each, of their best cosine with a neighbour in time."""
+    own, paired = np.full(len(embedded), -1.0), np.unique(pairs)
+    np.maximum.at(own, pairs, cosines[:, None])
+    sample = paired[sample_of(people[paired], rng)]
+    search = NearestNeighbors(n_neighbors=min(NEIGHBOURS, math.isqrt(len(sample)))).fit(embedded[sample])
+    return np.median(own[sample][search.kneighbors(embedded, return_distance=False)], axis=1)

@@ -61,9 +61,8 @@ class SharedClusters(ClusterMixin, BaseEstimator):
         if self.n_clusters == 1:  # no model could be made of one cluster, but scikit-learn expects it to work
             found = Clustering(np.zeros(len(features), np.int64), features)
         else:
-            lag = 1 if self.background else None
             found = find_clusters(
-                features, people, next_in_time, self.n_clusters, self.method, int(seed), lag
+                features, people, next_in_time, self.n_clusters, self.method, int(seed), 1, self.background
             )
         self.labels_, self.n_clusters_ = found.clusters, int(found.clusters.max()) + 1
         self.worth_, self.coordinates_ = found.worth, found.coordinates

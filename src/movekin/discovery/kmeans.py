@@ -21,10 +21,9 @@ FITTED_CASES = 5000  # of one person
 def kmeans(
     features: np.ndarray,
     people: np.ndarray,
-    follows: np.ndarray,
+    pairs: np.ndarray,
     k: int,
     rng: np.random.Generator,
-    free_living: bool,
 ) -> Clustering:
     embedded, rows = principal_space(features, people, rng)(features), rows_by_code(people)
     cases = [embedded[own] for own in rows]

@@ -36,18 +36,20 @@ def find_clusters(
     k: int | None = None,
     method: str = "default",
     seed: int = 0,
-    lag: int | None = None,
+    lag: int = 1,
+    background: bool = True,
 ) -> Clustering:
-    """Clusters that people share, numbered from the largest. The arrays are as `Clusterer` describes.
+    """Clusters that people share, numbered from the largest. `Clusterer` describes the first two arrays.
 
+    `follows` marks the rows that come next in time, and windows `lag` rows apart no longer overlap. With
+    `background`, what belongs to no bout may be put in one, which is not among the k.
     Without k it is chosen in the same way for every method, and the result is the same as with that k.
-    `lag` is how many rows apart two windows must be so as not to overlap. With it, what belongs to no bout
-    may be put in a background, which is not among the k.
     """
     check_options(method, k)
     _check_variety(features, k or 2)
-    found = _beside_background(features, people, follows, k, method, seed, lag) if lag else None
-    found = found or _clustered(features, people, follows, k, method, seed)
+    pairs = _neighbours_in_time(follows, lag)
+    found = _beside_background(features, people, pairs, k, method, seed) if background else None
+    found = found or _clustered(features, people, pairs, k, method, seed)
     sizes = np.bincount(found.clusters[found.clusters != BACKGROUND])
     if (count := np.count_nonzero(sizes)) < 2:
         raise InputError("Nobody's cases differ enough to make two clusters. Record more of each person.")
@@ -58,53 +60,53 @@ def find_clusters(
     return replace(found, clusters=clusters, assigner=found.assigner and found.assigner.renamed(rank))
 
 
+def _neighbours_in_time(follows: np.ndarray, lag: int) -> np.ndarray:
+    """(pairs, 2): the rows that are one or two `lag`s apart in an unbroken stretch."""
+    stretch = np.cumsum(~follows)
+    return np.concatenate(
+        [
+            np.flatnonzero(stretch[apart:] == stretch[:-apart])[:, None] + [0, apart]
+            for apart in (lag, 2 * lag)
+        ]
+    )
+
+
 def _clustered(
     features: np.ndarray,
     people: np.ndarray,
-    follows: np.ndarray,
+    pairs: np.ndarray,
     k: int | None,
     method: str,
     seed: int,
-    free_living: bool = False,
 ) -> Clustering:
     worth: dict[int, float] = {}
     if k is None:
         from movekin.discovery.shared.choosing_k import choose_k
 
-        k, worth = choose_k(features, people, follows, np.random.default_rng(seed), free_living)
+        k, worth = choose_k(features, people, pairs, np.random.default_rng(seed))
     module, name = METHODS[method].split(":")  # on demand, as each brings libraries that are slow to import
     clusterer: Clusterer = getattr(import_module(f"movekin.discovery.{module}"), name)
-    return replace(
-        clusterer(features, people, follows, k, np.random.default_rng(seed), free_living), worth=worth
-    )
+    return replace(clusterer(features, people, pairs, k, np.random.default_rng(seed)), worth=worth)
 
 
 def _beside_background(
-    features: np.ndarray,
-    people: np.ndarray,
-    follows: np.ndarray,
-    k: int | None,
-    method: str,
-    seed: int,
-    lag: int,
+    features: np.ndarray, people: np.ndarray, pairs: np.ndarray, k: int | None, method: str, seed: int
 ) -> Clustering | None:
     """None if the study has no background. No assigner is kept, since none knows of a background."""
     from movekin.discovery.background import in_bouts, self_trained
-    from movekin.discovery.shared.slow_features import DIMENSIONS, LAG, lagged_rows, slow_feature_space
+    from movekin.discovery.shared.slow_features import DIMENSIONS, slow_feature_space
 
-    if not len(later := lagged_rows(follows, lag)):
+    if not len(pairs):
         return None
     rng = np.random.default_rng(seed)
-    embedded = slow_feature_space(features, people, follows, DIMENSIONS, rng, LAG * lag)(features)
-    rows = np.flatnonzero(in_bouts(embedded, people, later, lag, rng))
-    if len(rows) == len(features) or len(hash_sample(embedded[rows])) < (k or 2):
+    embedded = slow_feature_space(features, people, pairs, DIMENSIONS, rng)(features)
+    chosen = in_bouts(embedded, people, pairs, rng)
+    if chosen.all() or len(hash_sample(embedded[chosen])) < (k or 2):
         return None
-    adjacent = np.diff(rows, prepend=-2) == 1
-    found = _clustered(
-        features[rows], people[rows], follows[rows] & adjacent, k, method, seed, free_living=True
-    )
+    among_chosen = (np.cumsum(chosen) - 1)[pairs[chosen[pairs].all(1)]]
+    found = _clustered(features[chosen], people[chosen], among_chosen, k, method, seed)
     clusters = np.full(len(features), BACKGROUND)
-    clusters[rows] = found.clusters
+    clusters[chosen] = found.clusters
     clusters = self_trained(features, embedded, people, clusters)
     return replace(found, clusters=clusters, embedded=embedded, assigner=None)
 

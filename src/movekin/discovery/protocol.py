@@ -26,13 +26,12 @@ class Clusterer(Protocol):
         self,
         features: np.ndarray,
         people: np.ndarray,
-        follows: np.ndarray,
+        pairs: np.ndarray,
         k: int,
         rng: np.random.Generator,
-        free_living: bool,
     ) -> Clustering:
         """Find k clusters in float32 (cases, features), given person codes 0..P-1, all present.
 
-        `follows` marks the rows that a clock makes the neighbour of the row before. Nothing else about the
-        order of the rows is evidence. `free_living` says that the cases are bouts from among a background.
+        `pairs` (pairs, 2) are the rows that a clock makes neighbours. Nothing else about the order of the
+        rows is evidence.
         """

@@ -70,9 +70,9 @@ def discover(
         usable = answers == ""
         cases = loaded.blind if usable.all() else loaded.blind[usable]
         people, person = np.unique_inverse(cases.person.astype(str))
-        lag = lag_of(loaded.recipe) if background else None
+        lag = lag_of(loaded.recipe)
         try:
-            found = find_clusters(cases.features, person, cases.follows, k, method, seed, lag)
+            found = find_clusters(cases.features, person, cases.follows, k, method, seed, lag, background)
         except InputError as error:
             left_out = ", ".join(f"{count:,} {why}" for why, count in Counter(answers[~usable]).items())
             aside = f" ({left_out} windows take no cluster)" if left_out else ""

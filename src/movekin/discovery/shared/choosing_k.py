@@ -10,55 +10,37 @@ from dataclasses import replace
 
 import numpy as np
 
-from movekin.discovery.shared.matching import SWEEPS, SWEEPS_BEFORE_MERGE, Matching
-from movekin.discovery.shared.search import first_centres
+from movekin.discovery.shared.matching import Matching
 from movekin.discovery.shared.shared import Cohort
+from movekin.discovery.shared.spectral import first_centres
 
-CEILINGS = (24, 48)  # the second is tried if the first may be too low
-PENALTY = 0.6  # for each unit of log k
-ELBOW = 1.7
-FREE_LIVING_CEILING = 32  # about as many as anyone will name
+CEILING = 31  # with the background, about as many clusters as anyone will name
+ELBOW = 1.4  # times the worth that the later classes suggest
+PENALTY = 0.4  # for each unit of log k
 
 
 def choose_k(
-    features: np.ndarray, people: np.ndarray, follows: np.ndarray, rng: np.random.Generator, free_living: bool
+    features: np.ndarray, people: np.ndarray, pairs: np.ndarray, rng: np.random.Generator
 ) -> tuple[int, dict[int, float]]:
-    """The number of classes, and the worth of the k-th for each k that was tried.
-
-    In free living an activity that few people do adds little to the energy, and a spare cluster is easily
-    named as another. So there the penalty is halved, and no elbow is sought.
-    """
-    if free_living:
-        worth = _worth(features, people, follows, FREE_LIVING_CEILING, rng)
-        return min(_penalised_count(worth, PENALTY / 2), FREE_LIVING_CEILING - 1), worth
-    for ceiling in CEILINGS:
-        worth = _worth(features, people, follows, ceiling, rng)
-        if _penalised_count(worth) < 3 * ceiling // 4:
-            break
-    return chosen_count(worth), worth
-
-
-def _worth(
-    features: np.ndarray, people: np.ndarray, follows: np.ndarray, ceiling: int, rng: np.random.Generator
-) -> dict[int, float]:
-    panel = Cohort.of(features, people, follows, ceiling, rng).panel(rng)
+    """The number of classes, and the worth of the k-th for each k that was tried."""
+    panel = Cohort.of(features, people, pairs, CEILING, rng).panel(rng)
     # The variance term falls with every split, even of noise, so it is no evidence for k.
     panel = [replace(person, scatter=0 * person.scatter) for person in panel]
-    matching = Matching(panel, first_centres(panel, ceiling // 2, ceiling))
-    matching.improve(SWEEPS)
+    matching = Matching(panel, first_centres(panel, CEILING // 2, CEILING))
+    matching.sweep()
     worth: dict[int, float] = {}
     while (k := matching.count) > 1:
         before = _energy(matching)
         matching.merge()
-        matching.improve(SWEEPS_BEFORE_MERGE)
+        matching.sweep()
         worth = {k: max(0.0, (_energy(matching) - before) / math.log(k / (k - 1)))} | worth
-    return worth
+    return chosen_count(worth), worth
 
 
 def chosen_count(worth: dict[int, float]) -> int:
     """The k that minimises E(k) + PENALTY log k, or the largest elbow up to it.
 
-    Among classes of equal size the worth falls about as 1 / (k - 1). At an elbow, the next two classes are
+    Among classes of equal size the worth falls about as 1 / (k - 1). At an elbow, every later class is
     worth much less than that.
 
     >>> chosen_count({2: 3.0, 3: 1.4, 4: 1.1, 5: 0.7, 6: 0.5, 7: 0.4})
@@ -66,15 +48,11 @@ def chosen_count(worth: dict[int, float]) -> int:
     >>> chosen_count({2: 6.0, 3: 3.4, 4: 2.5, 5: 0.8, 6: 0.7, 7: 0.4})
     4
     """
-    most, scaled = _penalised_count(worth), {k: value * (k - 1) for k, value in worth.items()}
-    after = {k: (scaled.get(k + 1, 0) + scaled.get(k + 2, 0)) / 2 for k in scaled if k <= most}
-    elbows = {k: (scaled[k] - after[k]) / (k - 1) for k in after if scaled[k] > ELBOW * after[k]}
-    return max(elbows, key=elbows.__getitem__, default=most)
-
-
-def _penalised_count(worth: dict[int, float], penalty: float = PENALTY) -> int:
-    gains = [(value - penalty) * math.log(k / (k - 1)) for k, value in sorted(worth.items())]
-    return 2 + int(np.cumsum(gains or [0]).argmax())
+    gains = [(value - PENALTY) * math.log(k / (k - 1)) for k, value in sorted(worth.items())]
+    best = 2 + int(np.cumsum(gains or [0]).argmax())
+    trend = {k: max((worth[j] for j in worth if j > k), default=0) * k / (k - 1) for k in worth if k <= best}
+    falls = {k: worth[k] - trend[k] for k in trend if worth[k] > max(ELBOW * trend[k], trend[k] + PENALTY)}
+    return max(falls, key=falls.__getitem__, default=best)
 
 
 def _energy(matching: Matching) -> float:

@@ -22,12 +22,10 @@ from scipy.optimize import linear_sum_assignment
 from movekin.discovery.shared.microclusters import Microclusters
 from movekin.learners.numerics import squared_distances
 
-PAIRWISE_WEIGHT, VARIANCE_WEIGHT = 1.5, 0.5  # against 1 for the unary cost
-MARGIN, COARSENESS, MOST_TYPICAL = 0.11, 4.2, 0.4  # see `typical_height`
+VARIANCE_WEIGHT = 0.5  # against 1 for the other two terms
+MARGIN = 0.15  # see `typical_height`
 STILL_VARIANCE = 0.02  # on the unit sphere; a class of movement varies more, and so feels little of that term
-SHIFT_PRIOR = 1.5  # in classes' weight: a person with few classes says little about their shift
-SPARE_GROUPS = 3  # cuts finer than the number of classes that are still tried
-IMPROVED_CUTS = 2
+SHIFT_PRIOR = 1  # in classes' weight: a person with few classes says little about their shift
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,7 @@ class Person:
         coupling = 1 - 2 / (1 + np.square(microclusters.heights / typical_height))  # tanh of the log
         np.fill_diagonal(coupling, 0)
         both = np.outer(microclusters.weights, microclusters.weights)
-        pairwise, scatter = PAIRWISE_WEIGHT * coupling * both, microclusters.distances * both / 2
+        pairwise, scatter = coupling * both, microclusters.distances * both / 2
         return cls(microclusters.means, microclusters.weights, microclusters.cuts, pairwise, scatter)
 
     def shifted(self, centres: np.ndarray) -> np.ndarray:
@@ -71,18 +69,18 @@ class Person:
         Each cut of their tree is matched to the classes by linear assignment. The best of these, and any
         `current` answer, are then improved by iterated conditional modes.
         """
-        cost, cuts = self.weights[:, None] * unary, self.cuts[: unary.shape[1] + SPARE_GROUPS]
+        cost, cuts = self.weights[:, None] * unary, self.cuts
         groups = (cuts[:, None] == np.arange(len(cuts))[:, None]).astype(float)  # (cuts, groups, members)
         by_group = groups @ cost
         # A group that the assignment leaves over shares the class that fits it best, at a pairwise cost.
-        chosen, sharing = by_group.argmin(2), PAIRWISE_WEIGHT * groups @ self.weights
+        chosen, sharing = by_group.argmin(2), groups @ self.weights
         regret = by_group - by_group.min(2, keepdims=True) - sharing[..., None]
         for cut in range(len(cuts)):
             matched, matches = linear_sum_assignment(regret[cut, : cut + 1])
             chosen[cut, matched] = matches
         starts = np.take_along_axis(chosen, cuts, 1)
-        starts = starts[self._energies(cost, starts).argsort()[:IMPROVED_CUTS]]
-        improved = np.stack([self._icm(cost, labels) for labels in [*starts, *current]])
+        best = starts[self._energies(cost, starts).argmin()]
+        improved = np.stack([self._icm(cost, labels) for labels in [best, *current]])
         energies = self._energies(cost, improved)
         return improved[energies.argmin()], float(energies.min())
 
@@ -105,13 +103,13 @@ class Person:
             members[gains.argmax()] = one_hot[field[gains.argmax()].argmin()]
 
 
-def typical_height(everyone: Sequence[Microclusters], count: int) -> float:
-    """The height above which two of a person's `count` microclusters are more likely two classes than one.
+def typical_height(everyone: Sequence[Microclusters]) -> float:
+    """The height above which two of a person's microclusters are more likely two classes than one.
 
-    It lies above the lowest joins, which show noise, and is higher where classes are few and so coarse.
+    It lies a margin above the lowest joins, which show noise.
     """
     lowest = np.median([np.min(own.heights, where=own.heights > 0, initial=np.inf) for own in everyone])
-    return min(max(float(lowest) + MARGIN, COARSENESS / count), MOST_TYPICAL)
+    return float(lowest) + MARGIN
 
 
 def unary_cost(points: np.ndarray, centres: np.ndarray, whitening: np.ndarray) -> np.ndarray:

@@ -12,9 +12,8 @@ import numpy as np
 from movekin.discovery.shared.energy import Person, unary_cost
 from movekin.discovery.shared.slow_features import shrunk
 
+SHRINKAGE = 0.7  # of the covariance between people, which rests on few of them
 CENTRE_PRIOR = 0.3  # in classes' weight, at the grand mean: a class that nobody else shows attracts nothing
-SHRINKAGE = 0.7
-SWEEPS, SWEEPS_BEFORE_MERGE = 4, 2
 
 
 class Matching:
@@ -34,31 +33,27 @@ class Matching:
         self._fit()
 
     def settle(self, k: int) -> Self:
-        """Merge down to k classes, and improve those."""
+        """Merge down to k classes, with a sweep before and after each merge."""
+        self.sweep()
         while self.count > k:
-            self.improve(SWEEPS_BEFORE_MERGE)
             self.merge()
-        self.improve(SWEEPS)
+            self.sweep()
         return self
 
-    def improve(self, sweeps: int) -> None:
-        """Classify each person in turn against all the others."""
-        for _ in range(sweeps):
-            before, energy = self.labels, 0.0
-            self.labels = list(before)
-            sums, mass = self.sums.sum(0) + CENTRE_PRIOR * self.grand_mean, self.mass.sum(0) + CENTRE_PRIOR
-            for index, (person, points) in enumerate(zip(self.people, self.points, strict=True)):
-                sums, mass = sums - self.sums[index], mass - self.mass[index]
-                unary = unary_cost(points, sums / mass, self.whitening)
-                self.labels[index], own_energy = person.classify(unary, before[index])
-                members = self._members(index)
-                sums, mass = sums + members @ points, mass + members.sum(1, keepdims=True)
-                energy += own_energy
-            volume = -2 * np.linalg.slogdet(self.whitening)[1] / len(self.whitening)
-            self.energy = energy / self.weights.sum() + volume  # so that other whitenings compare
-            self._fit()
-            if all(map(np.array_equal, before, self.labels)):
-                break
+    def sweep(self) -> None:
+        """Label each person in turn against all the others."""
+        energy = 0.0
+        sums, mass = self.sums.sum(0) + CENTRE_PRIOR * self.grand_mean, self.mass.sum(0) + CENTRE_PRIOR
+        for index, (person, points) in enumerate(zip(self.people, self.points, strict=True)):
+            sums, mass = sums - self.sums[index], mass - self.mass[index]
+            unary = unary_cost(points, sums / mass, self.whitening)
+            self.labels[index], own_energy = person.classify(unary, self.labels[index])
+            members = self._members(index)
+            sums, mass = sums + members @ points, mass + members.sum(1, keepdims=True)
+            energy += own_energy
+        volume = -2 * np.linalg.slogdet(self.whitening)[1] / len(self.whitening)
+        self.energy = energy / self.weights.sum() + volume  # so that other whitenings compare
+        self._fit()
 
     def within(self) -> float:
         """The part of the energy that each person's own cases account for."""
@@ -81,18 +76,6 @@ class Matching:
         kept, joined = np.unravel_index(costs.argmin(), costs.shape)
         self.labels = [np.where(own == joined, kept, own - (own > joined)) for own in self.labels]
         self.count -= 1
-        self._fit()
-
-    def split(self, label: int) -> None:
-        """Make two of one class, across the direction in which it is widest."""
-        members, centre = np.concatenate(self.labels) == label, self.centres[label]
-        spread = np.concatenate(self.points)[members] - centre
-        widest = np.linalg.eigh((spread.T * self.weights[members]) @ spread)[1][:, -1]
-        self.labels = [
-            np.where((own == label) & ((points - centre) @ widest > 0), self.count, own)
-            for points, own in zip(self.points, self.labels, strict=True)
-        ]
-        self.count += 1
         self._fit()
 
     def _members(self, index: int) -> np.ndarray:

@@ -12,7 +12,6 @@ from movekin.learners.numerics import squared_distances
 from movekin.learners.sampling import drawn
 
 TREE_CASES = 1000
-LLOYD_ROUNDS = 10
 CLASS_RADIUS = 0.25  # on the unit sphere
 LEAST_SHARE = 0.01  # a few stray cases count for less than a class
 
@@ -41,9 +40,9 @@ class Microclusters:
         return cls(microcluster, means, weights, distances, *_tree(means, weights))
 
 
-def cut(cases: np.ndarray, count: int, sampled: int = TREE_CASES) -> np.ndarray:
+def cut(cases: np.ndarray, count: int) -> np.ndarray:
     """Each case's group, of at most `count`, from Ward's tree over a bounded sample."""
-    sample = drawn(cases, sampled).astype(np.float64)
+    sample = drawn(cases, TREE_CASES).astype(np.float64)
     leaves = fcluster(ward(sample), count, "maxclust") if len(sample) > 1 else np.zeros(1, int)
     return squared_distances(cases, group_means(sample, leaves)).argmin(1)
 
@@ -51,12 +50,11 @@ def cut(cases: np.ndarray, count: int, sampled: int = TREE_CASES) -> np.ndarray:
 def lloyd(cases: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """One person's clusters after Lloyd's iterations of K-Means, which stop short of emptying any."""
     shown = np.unique(clusters)
-    for _ in range(LLOYD_ROUNDS):
+    while True:
         nearest = shown[squared_distances(cases, group_means(cases, clusters)).argmin(1)]
         if np.array_equal(nearest, clusters) or len(np.unique(nearest)) < len(shown):
-            break
+            return clusters
         clusters = nearest
-    return clusters
 
 
 def _tree(means: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,6 @@
 """The default method: cut each person into microclusters, and match the microclusters between people."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,12 +11,12 @@ from movekin.discovery.shared.centroid_assigner import CentroidAssigner
 from movekin.discovery.shared.energy import Person, typical_height
 from movekin.discovery.shared.matching import Matching
 from movekin.discovery.shared.microclusters import Microclusters, cut, lloyd
-from movekin.discovery.shared.search import best_matching
 from movekin.discovery.shared.slow_features import DIMENSIONS, slow_feature_space
+from movekin.discovery.shared.spectral import first_centres
 from movekin.learners.embedding import Embedding
 
 MICROCLUSTERS_PER_CLASS = 2
-FREE_LIVING_HEIGHT = 0.6  # at a lower typical height, a person spreads over the classes that they lack
+SPARE_CLASSES = 4  # at the start, since a merge is easier to find than a split
 PANEL = 100  # people among whom the classes are sought; everyone else joins those
 
 
@@ -34,17 +34,17 @@ class Cohort:
         cls,
         features: np.ndarray,
         people: np.ndarray,
-        follows: np.ndarray,
+        pairs: np.ndarray,
         count: int,
         rng: np.random.Generator,
     ) -> Self:
         """With `count` microclusters for each person."""
-        space = slow_feature_space(features, people, follows, max(DIMENSIONS, count), rng)
+        space = slow_feature_space(features, people, pairs, max(DIMENSIONS, count), rng)
         embedded = space(features)
         microclusters = [
             Microclusters.of(embedded[own], cut(embedded[own], count)) for own in rows_by_code(people)
         ]
-        return cls(space, embedded, microclusters, typical_height(microclusters, count))
+        return cls(space, embedded, microclusters, typical_height(microclusters))
 
     def everyone(self) -> list[Person]:
         return [Person.of(own, self.height) for own in self.microclusters]
@@ -59,15 +59,14 @@ class Cohort:
 def shared_classes(
     features: np.ndarray,
     people: np.ndarray,
-    follows: np.ndarray,
+    pairs: np.ndarray,
     k: int,
     rng: np.random.Generator,
-    free_living: bool,
 ) -> Clustering:
-    cohort = Cohort.of(features, people, follows, MICROCLUSTERS_PER_CLASS * k, rng)
-    if free_living:
-        cohort = replace(cohort, height=FREE_LIVING_HEIGHT)
-    matching = Matching(cohort.everyone(), best_matching(cohort.panel(rng), k, rng).centres).settle(k)
+    cohort = Cohort.of(features, people, pairs, MICROCLUSTERS_PER_CLASS * k, rng)
+    panel = cohort.panel(rng)
+    centres = Matching(panel, first_centres(panel, k, k + SPARE_CLASSES)).settle(k).centres
+    matching = Matching(cohort.everyone(), centres).settle(k)
     rows = rows_by_code(people)
     clusters = [
         lloyd(cohort.embedded[own], labels[microclusters.labels])

@@ -4,8 +4,8 @@ The directions w maximise w'Tw / w'Dw. T is the covariance of the cases about ea
 of the differences between neighbours in time. Neighbours nearly always share a class, so D stands for the
 within-class scatter of discriminant analysis.
 
-Departures: D is trimmed and shrunk; the directions are scaled to unit D rather than unit T, so that slower
-ones count for more; and without a clock, nearest neighbours stand in for neighbours in time.
+Departures: D is shrunk; the directions are scaled to unit D rather than unit T, so that slower ones count for
+more; and D also takes the differences between nearest neighbours, which are all it has without a clock.
 """
 
 import numpy as np
@@ -17,8 +17,6 @@ from movekin.learners.embedding import Embedding, Rescale
 from movekin.learners.numerics import squared_distances
 
 DIMENSIONS = 40  # at least; as many as a person has microclusters
-LAG = 3  # windows apart: further than overlapping windows reach, and shorter than most bouts
-KEPT_PAIRS = 0.9  # the largest differences are mostly changes of class
 SHRINKAGE = 0.2  # at least; more where there are few pairs for each feature
 SEARCHED_CASES = 1000  # of one person
 NEAREST = 5
@@ -27,12 +25,11 @@ NEAREST = 5
 def slow_feature_space(
     features: np.ndarray,
     people: np.ndarray,
-    follows: np.ndarray,
+    pairs: np.ndarray,
     dimensions: int,
     rng: np.random.Generator,
-    lag: int = LAG,
 ) -> Embedding:
-    """To the unit sphere in `dimensions` + 1, from pairs of windows `lag` apart."""
+    """To the unit sphere in `dimensions` + 1, given the `pairs` of rows that are neighbours in time."""
     rows = sample_of(people, rng)
     bounds = winsorising_bounds(features[rows])
     standardise = Rescale.standardising(np.clip(features[rows], *bounds))
@@ -41,14 +38,10 @@ def slow_feature_space(
         return standardise(np.clip(features[rows], *bounds))
 
     cases, groups = standardised(rows), rows_by_code(np.unique_inverse(people[rows])[1])
-    later = lagged_rows(follows, lag)
-    if 2 * len(later) > len(features):
-        later = later[sample_of(people[later], rng)]
-        differences = standardised(later) - standardised(later - lag)
-        sizes = np.vecdot(differences, differences)
-        differences = differences[sizes <= np.quantile(sizes, KEPT_PAIRS)]
-    else:
-        differences = np.concatenate([_to_near_cases(cases[own], rng) for own in groups])
+    differences = np.concatenate([_to_near_cases(cases[own], rng) for own in groups])
+    if len(pairs):
+        earlier, later = pairs[sample_of(people[pairs[:, 0]], rng)].T
+        differences = np.concatenate([differences, standardised(later) - standardised(earlier)])
     within = _covariance(differences) / 2
     shrinkage = min(1, SHRINKAGE + features.shape[1] / len(differences))
     within = shrunk(within, shrinkage)
@@ -60,12 +53,6 @@ def slow_feature_space(
     return on_sphere(standardise, directions, cases)
 
 
-def lagged_rows(follows: np.ndarray, lag: int) -> np.ndarray:
-    """The rows that have a row `lag` before them in the same unbroken stretch."""
-    stretch = np.cumsum(~follows)
-    return np.flatnonzero(stretch[lag:] == stretch[:-lag]) + lag
-
-
 def shrunk(covariance: np.ndarray, shrinkage: float) -> np.ndarray:
     """Moved so far towards a sphere of the same size, and never singular."""
     floor = shrinkage * covariance.diagonal().mean() + 1e-6
@@ -73,7 +60,7 @@ def shrunk(covariance: np.ndarray, shrinkage: float) -> np.ndarray:
 
 
 def _to_near_cases(cases: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Where no clock names a case's neighbour, one of the person's most similar cases stands in."""
+    """Each case less one of the person's most similar cases."""
     cases = cases[:SEARCHED_CASES]  # they are in random order
     nearest = squared_distances(cases, cases).argsort(1)[:, min(1, len(cases) - 1) : NEAREST + 1]
     return cases - cases[rng.permuted(nearest, axis=1)[:, 0]]

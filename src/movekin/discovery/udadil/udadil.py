@@ -26,10 +26,9 @@ SHIFT = 0.1  # of the way from an atom's person to the mean of all
 def udadil(
     features: np.ndarray,
     people: np.ndarray,
-    follows: np.ndarray,
+    pairs: np.ndarray,
     k: int,
     rng: np.random.Generator,
-    free_living: bool,
 ) -> Clustering:
     space, rows = principal_space(features, people, rng), rows_by_code(people)
     embedded = space(features)

@@ -1,35 +1,20 @@
-"""Minimise the energy: starts from spectral clustering, then iterated local search by splits and merges.
+"""Where the matching starts: a spectral clustering of the mutual nearest neighbours between people's groups.
 
-The starts cut the graph of mutual nearest neighbours between people's groups (Ng, Jordan and Weiss, 2002),
-with Ward's method in place of K-Means on the eigenvectors.
+It follows Ng, Jordan and Weiss (2002), with Ward's method in place of K-Means on the eigenvectors.
 """
 
 from collections.abc import Sequence
-from copy import copy
 
 import numpy as np
 from scipy import linalg
 from scipy.cluster.hierarchy import fcluster, ward
 
 from movekin.discovery.shared.energy import Person
-from movekin.discovery.shared.matching import Matching, grand_mean_of
+from movekin.discovery.shared.matching import grand_mean_of
 from movekin.learners.embedding import unit_length
 from movekin.learners.numerics import squared_distances
 
-SPARE_CLASSES = (0, 1, 4)  # one start with each, since a merge is easier to judge than a split
-PERTURBATIONS, SPLITS = 4, 3
 LINKED_GROUPS = 1200  # the graph's cost is cubic in them
-
-
-def best_matching(people: Sequence[Person], k: int, rng: np.random.Generator) -> Matching:
-    starts = [Matching(people, first_centres(people, k, k + spare)).settle(k) for spare in SPARE_CLASSES]
-    best = min(starts, key=lambda matching: matching.energy)
-    for _ in range(PERTURBATIONS):
-        perturbed, shares = copy(best), best.mass.sum(0)[:, 0] / best.mass.sum()
-        for label in rng.choice(best.count, min(best.count, SPLITS), replace=False, p=shares):
-            perturbed.split(label)
-        best = min(best, perturbed.settle(k), key=lambda matching: matching.energy)
-    return best
 
 
 def first_centres(people: Sequence[Person], k: int, count: int) -> np.ndarray:
