@@ -3,8 +3,8 @@
     python -m benchmarks DATA_DIR FOLDER [NAME...] [--aeon PYTHON]
 
 A run resumes: a benchmark is skipped if its file was made by the same code. The whole takes a few hours
-on two cores. The timings come last, and need the machine to themselves. `--aeon` is the Python of an environment
-with aeon, for MiniRocket.
+on two cores. The timings come last, and need the machine to themselves. `--aeon` is the Python of an
+environment with aeon, for MiniRocket.
 """
 
 import argparse
