@@ -67,7 +67,7 @@ class Recognise:
                 outcome.failures.append(str(error))
                 outcome.unread.append(recording.person)
         for person, own in reads.items():
-            self._judge(people[person], own, signals, outcome)
+            self._recognise(people[person], own, signals, outcome)
         return outcome
 
     def _read(
@@ -95,7 +95,7 @@ class Recognise:
             else:
                 outcome.unread.append(account.person)
 
-    def _judge(self, personal: Personal, reads: list[_Read], signals: Signals, outcome: Outcome) -> None:
+    def _recognise(self, personal: Personal, reads: list[_Read], signals: Signals, outcome: Outcome) -> None:
         embedders = [read.embedder for read in reads]
         windows = Embedded.join([block for each in embedders for block in each.blocks])
         lengths = [sum(map(len, each.blocks)) for each in embedders]
