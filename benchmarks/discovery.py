@@ -28,7 +28,7 @@ from movekin.workflows.runner import Runner
 
 TUNED_ON = "seat", "SelfBACK", "MEx accelerometers", "PmatData", "HAPT", "SmartSeat", "WISDM watch"
 STUDIES = *TUNED_ON, "USC-HAD", "MEx mat"
-SEEDS = range(2)
+SEEDS = range(3)
 FRAMES = {"grid": "16x16", "window": "frame"}
 READ = """import sys, pathlib, polars as pl
 [pl.read_csv(path, try_parse_dates={}) for path in pathlib.Path(sys.argv[1]).rglob("*.csv")]"""

@@ -78,12 +78,13 @@ def _clustered(
     k: int | None,
     method: str,
     seed: int,
+    background: bool = False,
 ) -> Clustering:
     worth: dict[int, float] = {}
     if k is None:
         from movekin.discovery.shared.choosing_k import choose_k
 
-        k, worth = choose_k(features, people, pairs, np.random.default_rng(seed))
+        k, worth = choose_k(features, people, pairs, np.random.default_rng(seed), background)
     module, name = METHODS[method].split(":")  # on demand, as each brings libraries that are slow to import
     clusterer: Clusterer = getattr(import_module(f"movekin.discovery.{module}"), name)
     return replace(clusterer(features, people, pairs, k, np.random.default_rng(seed)), worth=worth)
@@ -104,7 +105,7 @@ def _beside_background(
     if chosen.all() or len(hash_sample(embedded[chosen])) < (k or 2):
         return None
     among_chosen = (np.cumsum(chosen) - 1)[pairs[chosen[pairs].all(1)]]
-    found = _clustered(features[chosen], people[chosen], among_chosen, k, method, seed)
+    found = _clustered(features[chosen], people[chosen], among_chosen, k, method, seed, background=True)
     clusters = np.full(len(features), BACKGROUND)
     clusters[chosen] = found.clusters
     clusters = self_trained(features, embedded, people, clusters)

@@ -17,10 +17,11 @@ from movekin.discovery.shared.spectral import first_centres
 CEILING = 31  # with the background, about as many clusters as anyone will name
 ELBOW = 1.4  # times the worth that the later classes suggest
 PENALTY = 0.4  # for each unit of log k
+PENALTY_BESIDE_BACKGROUND = 0.3  # lower, since some clusters go to what is left of the background
 
 
 def choose_k(
-    features: np.ndarray, people: np.ndarray, pairs: np.ndarray, rng: np.random.Generator
+    features: np.ndarray, people: np.ndarray, pairs: np.ndarray, rng: np.random.Generator, background: bool
 ) -> tuple[int, dict[int, float]]:
     """The number of classes, and the worth of the k-th for each k that was tried."""
     panel = Cohort.of(features, people, pairs, CEILING, rng).panel(rng)
@@ -34,11 +35,11 @@ def choose_k(
         matching.merge()
         matching.sweep()
         worth = {k: max(0.0, (_energy(matching) - before) / math.log(k / (k - 1)))} | worth
-    return chosen_count(worth), worth
+    return chosen_count(worth, PENALTY_BESIDE_BACKGROUND if background else PENALTY), worth
 
 
-def chosen_count(worth: dict[int, float]) -> int:
-    """The k that minimises E(k) + PENALTY log k, or the largest elbow up to it.
+def chosen_count(worth: dict[int, float], penalty: float = PENALTY) -> int:
+    """The k that minimises E(k) + penalty log k, or the largest elbow up to it.
 
     Among classes of equal size the worth falls about as 1 / (k - 1). At an elbow, every later class is
     worth much less than that.
@@ -48,7 +49,7 @@ def chosen_count(worth: dict[int, float]) -> int:
     >>> chosen_count({2: 6.0, 3: 3.4, 4: 2.5, 5: 0.8, 6: 0.7, 7: 0.4})
     4
     """
-    gains = [(value - PENALTY) * math.log(k / (k - 1)) for k, value in sorted(worth.items())]
+    gains = [(value - penalty) * math.log(k / (k - 1)) for k, value in sorted(worth.items())]
     best = 2 + int(np.cumsum(gains or [0]).argmax())
     trend = {k: max((worth[j] for j in worth if j > k), default=0) * k / (k - 1) for k in worth if k <= best}
     falls = {k: worth[k] - trend[k] for k in trend if worth[k] > max(ELBOW * trend[k], trend[k] + PENALTY)}
