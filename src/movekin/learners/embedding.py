@@ -4,6 +4,7 @@ Every layer takes and gives rows of shape (windows, columns).
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import msgspec
@@ -58,7 +59,9 @@ class Pool(_Tagged, frozen=True):
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         runs = rows.shape[1] // (self.size * self.filters)
         grouped = rows[:, : runs * self.size * self.filters].reshape(len(rows), runs, self.size, self.filters)
-        return grouped.max(axis=2).reshape(len(rows), runs * self.filters)
+        # NumPy reduces over so short an axis many times more slowly.
+        pooled = reduce(np.maximum, (grouped[:, :, at] for at in range(self.size)))
+        return pooled.reshape(len(rows), runs * self.filters)
 
 
 class Rescale(_Tagged, frozen=True):
