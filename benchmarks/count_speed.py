@@ -22,7 +22,7 @@ GYM_RATE = 50
 
 def write_gym(path, source, days):
     workouts = pl.concat(
-        pl.read_csv(file, columns=["x", "y", "z"]) for file in sorted(source.glob("*/*.csv"))
+        pl.read_csv(file).drop("time", "activity") for file in sorted(source.glob("*/*.csv"))
     )
     rows = pl.int_range(days * 86_400 * GYM_RATE, eager=True)
     workouts[rows % len(workouts)].with_columns(time=rows / GYM_RATE).write_parquet(path)
