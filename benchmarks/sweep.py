@@ -52,6 +52,7 @@ def timings(kind, size, folder):
     """For each command: its seconds, those of its function, and its peak memory."""
     people, seconds = SIZES[size]
     study, new, model, found, out = (folder / name for name in ("study", "new.csv", "model", "found", "out"))
+    windows = folder / "windows.csv"
     study.mkdir()
     for person in range(people):
         recording(kind, person, CLASSES * SECONDS).write_csv(study / f"{person}.csv", float_precision=3)
@@ -72,7 +73,7 @@ def timings(kind, size, folder):
         ),
         "name": ([found, "0=first", "-o", out], partial(movekin.name, found, {0: "first"}, out)),
         "teach": ([model, new, "-o", out], partial(movekin.teach, model, new, out)),
-        "predict": ([model, new, "-o", out], partial(movekin.predict, model, new, out)),
+        "predict": ([model, new, "-o", windows], partial(movekin.predict, model, new, windows)),
         "stream": ([model], partial(streamed, model, new)),
     }
     for name, (arguments, function) in jobs.items():

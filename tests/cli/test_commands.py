@@ -103,7 +103,8 @@ def test_help_and_predict_load_no_library_that_they_can_do_without(model_file, t
     assert not imported_by("predict", model_file, write(tmp_path / "ann.csv", day())) & heavy
 
 
-@pytest.mark.parametrize("line", ["inspect STUDY", "teach MODEL STUDY -o NEW"])
-def test_a_command_that_draws_nothing_at_random_refuses_a_seed(command, line):
-    status, _, notes = command(*line.split(), "--seed", 1)
-    assert (status, "No such option" in notes) == (2, True)
+def test_predict_gives_one_result_for_every_seed(command, model_file, tmp_path):
+    line = "predict", model_file, write(tmp_path / "ann.csv", day())
+    results = [command(*line, *seed)[:2] for seed in ([], ["--seed", 1])]
+    assert results[0] == results[1]
+    assert results[0][0] == 0

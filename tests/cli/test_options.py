@@ -92,7 +92,7 @@ PROBES = {
     "--step": ["2.5"],
 }
 # These draw nothing at random, so any seed fixes their result.
-SEEDLESS = {(name, "--seed") for name in ("predict", "name", "stream")}
+SEEDLESS = {(name, "--seed") for name in ("inspect", "predict", "teach", "name", "stream")}
 TESTED_APART = {"--verbose", "--background"}  # the second changes nothing in a study that is all bouts
 # Every window here is certain either way, so a test below turns the sensor.
 TOO_EASY = {("stream", "--adapt")}

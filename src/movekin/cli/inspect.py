@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import movekin
-from movekin.cli.options import READING, RUNNING, Report, taking
+from movekin.cli.options import READING, RUNNING, SEED, Report, taking
 from movekin.cli.reporting import reported
 from movekin.cli.shell import say, say_table
 from movekin.notes import listing
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 60
 
 
-@taking(*READING, *RUNNING)
+@taking(*READING, *RUNNING, needless=SEED)
 def inspect(
     study: Annotated[
         list[Path], typer.Argument(metavar="STUDY...", help="A folder of recordings, files, or a model.")

@@ -17,6 +17,7 @@ from movekin.cli.options import (
     CUTTING,
     READING,
     RUNNING,
+    SEED,
     ModelFile,
     Report,
     Shared,
@@ -52,7 +53,7 @@ MOST_BOUTS = 30
 CHUNK = 2**20  # bytes; the most that Linux lets a pipe hold
 
 
-@taking(*VALIDITY, *PERSONAL, *READING, *RUNNING, *CACHE)
+@taking(*VALIDITY, *PERSONAL, *READING, *RUNNING, *CACHE, needless=SEED)
 def predict(
     model: ModelFile,
     inputs: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Recordings, or folders of them.")],
@@ -127,7 +128,7 @@ def say_frame(table: "pl.DataFrame", left: int) -> None:
     say_table(table.columns, rows, left=left)
 
 
-@taking(*PERSONAL, *COLUMNS, *CUTTING)
+@taking(*PERSONAL, *COLUMNS, *CUTTING, needless=SEED)
 def stream(
     model: ModelFile, adapt: Adapt = True, smooth: Smooth = True, unknown: Unknown = True, **options: Any
 ) -> None:

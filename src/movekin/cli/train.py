@@ -40,7 +40,7 @@ def train(
     say(f"It knows: {', '.join(model.classes)}.")
 
 
-@taking(*AXES, *READING)
+@taking(*AXES, *READING, needless=SEED)
 def teach(
     model: ModelFile,
     study: Annotated[

@@ -13,6 +13,7 @@ from movekin.exporting.tracing.array import Array, Table
 from movekin.exporting.tracing.functions import stand_in
 from movekin.features.cases import Cases
 from movekin.features.feature_set import FeatureSet
+from movekin.model.confidence import confidence_of, strangeness_of
 from movekin.model.model import DECLINED, EMPTY, UNKNOWN, Model
 from movekin.model.personal.person import Embedded, Personal
 from movekin.model.screening import NAMED, screen
@@ -72,9 +73,9 @@ def _answers(personal: Personal, windows: Embedded) -> tuple[Array, Array, Array
         probabilities.argmax(axis=1),
         len(model.classes) + (declined == DECLINED.index(EMPTY)),
     )
-    sureness, strangeness = probabilities.max(axis=1), np.logaddexp(0, windows.unknown) / np.log(2)
-    curve = model.confidence.get(adaptation.route, model.confidence.get("cold"))
-    confidence = (curve(sureness) if curve else sureness) * (1 - strangeness**3 / 2)
+    confidence = confidence_of(
+        model.confidence, adaptation.route, probabilities.max(axis=1), strangeness_of(windows.unknown)
+    )
     return activity, np.where(declined == NAMED, confidence, 0), probabilities
 
 

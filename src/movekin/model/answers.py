@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from movekin.learners.numerics import log_of, one_hot, squared_distances
+from movekin.model.confidence import confidence_of, strangeness_of
 from movekin.model.model import DECLINED, UNKNOWN
 from movekin.model.personal.adaptation import Adaptation
 from movekin.model.personal.person import Embedded, Personal
@@ -121,12 +122,12 @@ class Classifier:
         alone, together = (
             each[:, :-1] / (each[:, :-1].sum(axis=1, keepdims=True) + 1e-30) for each in (alone, together)
         )
-        chosen, strangeness = together.argmax(axis=1), np.logaddexp(0, odds) / np.log(2)
+        chosen, strangeness = together.argmax(axis=1), strangeness_of(odds)
         # Neighbours that agree may be wrong together, so their agreement counts by half.
         sureness = (alone[rows, chosen] + together[rows, chosen]) / 2
-        curve = model.confidence.get(self.adaptation.route, model.confidence.get("cold"))
-        confidence = (declined == NAMED) * (curve(sureness) if curve else sureness)
-        confidence *= 1 - np.minimum(strangeness, 1) ** 3 / 2  # it may be no class at all
+        confidence = (declined == NAMED) * confidence_of(
+            model.confidence, self.adaptation.route, sureness, strangeness
+        )
         activity = np.array(model.classes, object)[chosen]
         if self.switches.unknown:
             activity[declined != NAMED] = np.array(DECLINED, object)[declined[declined != NAMED]]

@@ -1,5 +1,6 @@
 """From a method's own probability to the chance that its answer is right for a new person."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,6 +31,19 @@ class Curve:
 
     def __call__(self, probability: np.ndarray) -> np.ndarray:
         return np.interp(_log_odds(probability), self.log_odds, self.chance)
+
+
+def strangeness_of(odds: np.ndarray) -> np.ndarray:
+    """From the log odds of `unknown`, to the surprisal in bits of being a class. It is 1 at even odds."""
+    return np.logaddexp(0, odds) / np.log(2)
+
+
+def confidence_of(
+    curves: Mapping[str, Curve], route: str, probability: np.ndarray, strangeness: np.ndarray
+) -> np.ndarray:
+    """The calibrated probability, which falls by up to half where it may be no class at all."""
+    curve = curves.get(route, curves.get("cold"))
+    return (curve(probability) if curve else probability) * (1 - np.minimum(strangeness, 1) ** 3 / 2)
 
 
 def _log_odds(probability: np.ndarray) -> np.ndarray:

@@ -91,7 +91,7 @@ def _people(found: "Discovery", colours: dict[str, str]) -> Section:
     counts = np.array(
         [[cluster.windows.get(person, 0) for person in found.people] for cluster in found.clusters]
     )
-    shares = dict(zip(colours, 100 * counts / counts.sum(axis=0), strict=True))
+    shares = dict(zip(colours, 100 * counts / counts.sum(axis=0).clip(1), strict=True))
     folded = {}
     if found.coordinates is not None:
         rows = [[person, *(f"{weight:.2f}" for weight in own)] for person, *own in found.coordinates.rows()]
