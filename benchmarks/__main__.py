@@ -29,7 +29,7 @@ RUNS = {  # a file's name, and the module with its arguments
     "devices": "devices DATA",
     "discovery": "discovery DATA day known chosen unseen",
     "networks": "networks DATA --folds 3",
-    "networks-cnn": "networks DATA --folds 3 --network cnn",
+    "networks-cnn": "networks DATA SelfBACK --folds 3 --network cnn",
     "table2": "table2 DATA",
     "export": "export DATA",
     "microcontroller": "microcontroller DATA",

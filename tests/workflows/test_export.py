@@ -258,7 +258,7 @@ def test_only_onnx_needs_the_extra(model, tmp_path, monkeypatch):
 def test_the_command_says_the_size_and_what_stays_behind(command, model_file, tmp_path):
     status, output, _ = command("export", model_file, "--to", "c", "-o", tmp_path / "out", "--rate", 50)
     assert status == 0
-    assert all(text in output for text in ("kB of RAM", "250 rows at 50 Hz of x (g)", "Adapting"))
+    assert all(text in output for text in ("kB of RAM", "250 rows at 50 Hz of x (g)", "adaptation"))
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "model.c",
         "model.h",
