@@ -1,5 +1,7 @@
 """What all commands share: notes and errors on standard error, tables on standard output."""
 
+import atexit
+import gc
 import logging
 import os
 import re
@@ -31,6 +33,7 @@ class Command(TyperCommand):
 
 
 def run(command: Callable[[], object]) -> None:
+    atexit.register(gc.freeze)  # the last collection would take a tenth of a second, and free nothing of use
     handler = logging.StreamHandler()
     handler.setFormatter(_Formatter())
     log.addHandler(handler)
