@@ -52,9 +52,8 @@ def cases_of(data, name, whole=False):
     with Runner() as runner:
         loaded = load(opened, plan(opened), runner)
     usable = screened(loaded)[0] == ""
-    if (
-        name == "HAPT" and not whole
-    ):  # without its brief transitions and unlabelled time, the number of classes is known
+    # Without its brief transitions and unlabelled time, HAPT's number of classes is known.
+    if name == "HAPT" and not whole:
         usable &= basic(loaded.blind)
     return loaded.blind[usable], lag_of(loaded.recipe)
 

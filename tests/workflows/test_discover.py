@@ -1,5 +1,4 @@
 import json
-import re
 
 import numpy as np
 import polars as pl
@@ -253,9 +252,8 @@ def test_what_lies_between_sets_is_other_in_the_study_and_in_the_next_person(com
     options = "-o", model, "-k", 3, "--rate", RATE, "--layout", "{person}/{take}.csv"
     status, shown, _ = command("discover", study, *options, "--report", tmp_path / "report.html")
     assert status == 0
-    in_sets = int(re.search(r"3 clusters in (\d+) windows", shown)[1])
-    assert abs(in_sets - 108) <= 2  # a random swing can resemble an activity
-    for part in f"In no cluster: {252 - in_sets} other", "other=rest", "2=NAME -o":
+    # The sets have 108 windows, and one random swing resembles an activity.
+    for part in "3 clusters in 109 windows", "In no cluster: 143 other", "other=rest", "2=NAME -o":
         assert part in shown
     answers = movekin.predict(model, workout(3).drop("activity"), rate=RATE).windows["activity"]
     assert adjusted_rand_score(answers, workout(3)["activity"][:: 5 * RATE]) > 0.8

@@ -62,7 +62,13 @@ class SharedClusters(ClusterMixin, BaseEstimator):
             found = Clustering(np.zeros(len(features), np.int64), features)
         else:
             found = find_clusters(
-                features, people, next_in_time, self.n_clusters, self.method, int(seed), 1, self.background
+                features,
+                people,
+                next_in_time,
+                self.n_clusters,
+                self.method,
+                int(seed),
+                background=self.background,
             )
         self.labels_, self.n_clusters_ = found.clusters, int(found.clusters.max()) + 1
         self.worth_, self.coordinates_ = found.worth, found.coordinates

@@ -117,9 +117,8 @@ def _closer(
     asked = np.vstack([seen[straddling], classifier.by_perceptron(finer)[:between]])
     classes = translated(seen, asked, together[:, :-1], parents[near], windows.follows, hmm.window / step)
     odds = np.append(windows.unknown[straddling], finer.unknown[:between])
-    free = ~classifier.corrected(windows, alone[:count])[
-        parents[near]
-    ]  # the perceptron knows of no correction
+    # The perceptron knows of no correction.
+    free = ~classifier.corrected(windows, alone[:count])[parents[near]]
     alone[near[free]] = classifier.with_unknown(classes, odds)[free]
 
     order = np.lexsort((shifts, parents))
