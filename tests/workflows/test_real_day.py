@@ -107,6 +107,14 @@ def test_each_recording_is_turned_upright_by_itself(model, caplog):
     assert caplog.text.count("turned 90 degrees about z (axes -y,x,z)") == 1
 
 
+@pytest.mark.parametrize("method", ["knn", "prototypical"])
+def test_other_methods_find_a_turn_too_after_they_are_saved(method, tmp_path, caplog):
+    movekin.train(table(range(4)), tmp_path / "model", method=method, features="default")
+    prediction = movekin.predict(tmp_path / "model", turned(day().drop("activity")))
+    assert prediction.windows["activity"].to_list() == truth()
+    assert "turned 90 degrees about z (axes -y,x,z)" in caplog.text
+
+
 def test_a_device_is_not_turned_by_windows_that_would_still_be_unknown(model, caplog):
     strict = replace(model, rejection=replace(model.rejection, thresholds=model.rejection.thresholds - 100))
     recording = turned(day(NEW).drop("activity"))

@@ -1,6 +1,7 @@
 """What is learned from a study: the cold scorers, and the personal space in which people are adapted to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,14 @@ class Scores(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class LinearSpace:
+    """A personal space that is linear in the features, so that one product tries every orientation."""
+
+    projection: Dense
+    population: RandomEffects
+
+
+@dataclass(frozen=True, eq=False)
 class Recogniser:
     """It tells subclasses apart. Most classes are one subclass; `other` and merged clusters are several."""
 
@@ -38,6 +47,15 @@ class Recogniser:
     perceptron: Embedding | None = None  # features to a logit for each class, and then the background's
     outputs: tuple[int, ...] = ()  # the perceptron's output for each subclass
     share: float = 0.0  # of the perceptron in the cold scores
+    discriminant: LinearSpace | None = None  # for the orientation search, where the metric has an embedding
+
+    @cached_property
+    def linear_space(self) -> LinearSpace | None:
+        return (
+            self.discriminant
+            if self.metric.embedding.layers
+            else LinearSpace(self.projection, self.population)
+        )
 
     def __call__(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Points in the personal space (windows, dimensions), and cold log-scores (windows, subclasses)."""

@@ -103,7 +103,9 @@ def choices_for(
     """
     devices, recogniser = turnable(personal.model.recipe), personal.model.recogniser
     unturned = [Choice(np.full(count, way or 0), 0, 0.0) for way in stated]
-    searched = [at for at, way in enumerate(stated) if way is None and len(features)]
+    searched = [
+        at for at, way in enumerate(stated) if way is None and len(features) and recogniser.linear_space
+    ]
 
     def turned(rows: np.ndarray, choices: list[Choice], but: int | None = None) -> np.ndarray:
         some = features[rows]

@@ -11,6 +11,7 @@ from movekin.features import occupancy
 from movekin.features.augmentation import BACKGROUND, Examples
 from movekin.features.cases import Cases, among
 from movekin.features.feature_set import FeatureSet
+from movekin.features.orientations import turnable
 from movekin.learners.discriminant import Discriminant, Variation
 from movekin.learners.perceptron import fit_perceptron
 from movekin.learners.protocol import Learner, Metric, SmallClassError
@@ -30,7 +31,7 @@ from movekin.model.model import Model
 from movekin.model.periods import Periods, observed_periods, usual_periods
 from movekin.model.personal.adaptation import sharpness_for
 from movekin.model.personal.space import fit_space
-from movekin.model.recogniser import Recogniser
+from movekin.model.recogniser import LinearSpace, Recogniser
 from movekin.model.rejection import Rejection
 from movekin.model.reorientation import ClassMeans, Turned, reoriented, wear_as_some_did
 from movekin.model.subclasses import split_into_subclasses
@@ -164,6 +165,9 @@ class Trainer:
         scores = metric.scores(features[rows])
         sharpness = sharpness_for(scores, SUREST * np.mean(scores.argmax(axis=1) == subclasses[rows]))
         recogniser = Recogniser(tuple(self.names), metric, *fit_space(statistics, variation), sharpness)
+        if metric.embedding.layers and turnable(self.study.recipe):
+            plain = Statistics.of(features, subclasses, self.people)
+            recogniser = replace(recogniser, discriminant=LinearSpace(*fit_space(plain, Variation.of(plain))))
         return self._with_perceptron(recogniser, effort) if effort else recogniser
 
     def held_out(self, people: Collection[str]) -> list[HeldOut]:

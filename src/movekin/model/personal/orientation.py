@@ -14,7 +14,7 @@ import numpy as np
 from movekin.features.orientations import Device
 from movekin.learners.numerics import log_of, softmax
 from movekin.learners.sampling import ranks_within, row_hashes
-from movekin.model.recogniser import Recogniser
+from movekin.model.recogniser import LinearSpace, Recogniser
 
 SAMPLED = 300  # windows of a spell
 # A window's chance of being sampled grows over this range of movement, in g, or sitting would fill a day.
@@ -42,8 +42,9 @@ def find_orientations(
     recogniser: Recogniser, device: Device, features: np.ndarray, spells: np.ndarray, count: int
 ) -> Choice:
     """For each of `count` spells, given the features of some windows and the spell of each."""
+    assert recogniser.linear_space
     blocks = [
-        _distances(recogniser, device, block)
+        _distances(recogniser.linear_space, device, block)
         for block in np.array_split(features, len(features) // SAMPLED + 1)
     ]
     distances, nearest = map(np.concatenate, zip(*blocks, strict=True))
@@ -72,16 +73,12 @@ def choose(
     return Choice(chosen, rival, float(doubt))
 
 
-def _distances(recogniser: Recogniser, device: Device, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _distances(space: LinearSpace, device: Device, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """To the nearest subclass under each orientation (windows, orientations), and the nearest of all."""
-    population, ways = recogniser.population, len(device.orientations)
+    population, ways = space.population, len(device.orientations)
     scale = (1 / population.spread).astype(np.float32)
-    if recogniser.metric.embedding.layers:
-        points = np.stack([recogniser.points(device.turned(features, way)).T for way in range(ways)])
-    else:
-        changes = _changes(recogniser, device) @ features[:, device.columns].T
-        points = changes.reshape(ways, len(scale), -1)
-        points += recogniser.points(features).T
+    points = (_changes(space, device) @ features[:, device.columns].T).reshape(ways, len(scale), -1)
+    points += space.projection(features).T
     points *= scale[:, None]  # (orientations, dimensions, windows): NumPy is quickest along the longest axis
     means = (population.means * scale).astype(np.float32)
     distances = -2 * means @ points + np.vecdot(means, means)[:, None]
@@ -90,12 +87,12 @@ def _distances(recogniser: Recogniser, device: Device, features: np.ndarray) -> 
 
 
 @lru_cache(8)
-def _changes(recogniser: Recogniser, device: Device) -> np.ndarray:
+def _changes(space: LinearSpace, device: Device) -> np.ndarray:
     """What each orientation adds to the projection: (orientations * dimensions, the device's columns).
 
     Turning the projection, and not the features, makes all orientations one product.
     """
-    weight, ways = recogniser.projection.weight[device.columns], len(device.orientations)
+    weight, ways = space.projection.weight[device.columns], len(device.orientations)
     turned = np.zeros((ways, *weight.shape), np.float32)
     places = np.searchsorted(device.columns, device.sources)
     turned[np.arange(ways)[:, None], places] = device.signs[..., None] * weight

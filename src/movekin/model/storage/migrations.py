@@ -52,7 +52,7 @@ def _from_1(model: Record) -> Record:
         "recogniser": _tagged("recogniser", recogniser, subclasses="names")
         | {
             "metric": metric,
-            **{"perceptron": None, "perceptron_outputs": [], "perceptron_share": 0.0},
+            **{"perceptron": None, "perceptron_outputs": [], "perceptron_share": 0.0, "discriminant": None},
             "projection": retagged(recogniser["projection"]),
             "random_effects": _tagged(
                 "random effects", recogniser["population"], shift_variance="shift", class_variance="ways"

@@ -19,7 +19,7 @@ from movekin.model.confidence import Curve
 from movekin.model.hmm import BoutCounts
 from movekin.model.model import Model
 from movekin.model.personal.random_effects import RandomEffects
-from movekin.model.recogniser import Recogniser
+from movekin.model.recogniser import LinearSpace, Recogniser
 from movekin.model.rejection import Rejection
 from movekin.vocabulary.read_options import ReadOptions
 from movekin.vocabulary.sensor import Sensor
@@ -41,8 +41,9 @@ RECORDS: dict[str, tuple[type, str]] = {
     "recogniser": (
         Recogniser,
         "subclasses=names metric sharpness projection random_effects=population perceptron "
-        "perceptron_outputs=outputs perceptron_share=share",
+        "perceptron_outputs=outputs perceptron_share=share discriminant",
     ),
+    "linear space": (LinearSpace, "projection random_effects=population"),
     "metric": (Metric, "embedding scorer"),
     "random effects": (RandomEffects, "means shift_variance=shift class_variance=ways mix"),
     "rejection": (Rejection, "centres precisions stuck usual margin thresholds"),
