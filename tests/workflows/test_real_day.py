@@ -115,6 +115,26 @@ def test_other_methods_find_a_turn_too_after_they_are_saved(method, tmp_path, ca
     assert "turned 90 degrees about z (axes -y,x,z)" in caplog.text
 
 
+def test_a_turn_is_found_from_a_few_minutes_in_hours_of_other_movement(model, caplog):
+    hours, brief = 8 * 3600, day(NEW, seconds=30, start=4 * 3600).drop("activity")
+    before, after = frame(fidgeting(hours // 2)), frame(fidgeting(hours // 2, seed=1), hours // 2 + 120)
+    recording = turned(pl.concat([before, brief, after]))
+    stated = movekin.predict(model, recording, axes="-y,x,z")
+    assert set(stated.bouts["activity"]) >= set(CLASSES)
+    assert_frame_equal(movekin.predict(model, recording).bouts, stated.bouts)
+    again = turned(day(NEW, start=hours + 120, take=9).drop("activity"))
+    caplog.clear()
+    live = movekin.stream(model)
+    live.push(recording)
+    assert "turned 90 degrees about z (axes -y,x,z)" in caplog.text
+    assert [each["activity"] for each in live.push(again)][1:12] == truth(["lie"])[1:]
+
+
+def test_other_movement_alone_turns_nothing(model, caplog):
+    movekin.predict(model, frame(fidgeting(4 * 3600)))
+    assert "turned" not in caplog.text
+
+
 def test_a_device_is_not_turned_by_windows_that_would_still_be_unknown(model, caplog):
     strict = replace(model, rejection=replace(model.rejection, thresholds=model.rejection.thresholds - 100))
     recording = turned(day(NEW).drop("activity"))

@@ -81,6 +81,13 @@ def turnable(recipe: FeatureSet) -> tuple[Device, ...]:
     return tuple(device for sensors in devices if len((device := _device(recipe, sensors)).columns))
 
 
+@lru_cache(8)
+def invariant_columns(recipe: FeatureSet) -> np.ndarray:
+    """The features that are the same in every orientation."""
+    changing = [column for device in turnable(recipe) for column in device.columns]
+    return np.delete(np.arange(recipe.width), changing)
+
+
 def turned_signal(recipe: FeatureSet, signal: Signal, wear: Wear) -> Signal:
     for device, orientation in zip(turnable(recipe), wear, strict=True):
         if orientation:

@@ -29,6 +29,7 @@ class Learned(NamedTuple):
 
     classifier: Classifier
     wear: Wear
+    voters: list[Cases]  # those that tell most of the orientation
 
 
 class OnlineInference:
@@ -74,7 +75,7 @@ class OnlineInference:
         return Answers.join(answers)
 
     def _answer(self, cases: Cases, signal: Signal, declined: np.ndarray) -> Answers:
-        classifier, wear = self.learned
+        classifier, wear, _ = self.learned
         personal = classifier.personal
         windows = personal.embed_signal(cases.columns(), signal, wear) if any(wear) else personal.embed(cases)
         together = alone = classifier.probabilities(windows, declined, later=True)
@@ -90,7 +91,7 @@ class OnlineInference:
     def _start_afresh(self) -> None:
         """The seat was left or the device taken off, and may come back on another person or another way."""
         self.learned = Learned(
-            Classifier.cold(self.personal, self.switches), tuple(way or 0 for way in self.stated)
+            Classifier.cold(self.personal, self.switches), tuple(way or 0 for way in self.stated), []
         )
         self.sample, self.keys, self.random, self.coming = [], np.zeros(0), np.random.default_rng(0), None
         self.seen, self.due = 0, WAITS[0]
@@ -102,25 +103,29 @@ class OnlineInference:
             self.learned, self.coming = self.coming.result(), None
             self.due += int(np.clip(GROWTH * self.seen, *WAITS)) - LAG
         else:
-            self.due, self.coming = self.seen + LAG, self.aside.submit(self._adapt, self._drawn())
+            every = Cases.join(self.sample)
+            candidates = Cases.join([*self.learned.voters, every[len(self.keys) :]])
+            self.due, self.coming = (
+                self.seen + LAG,
+                self.aside.submit(self._adapt, self._drawn(every), candidates),
+            )
 
-    def _drawn(self) -> Cases:
+    def _drawn(self, every: Cases) -> Cases:
         """Reservoir sampling. A hash would follow the features' rounding, and so the pieces that came."""
-        every = Cases.join(self.sample)
         keys = np.append(self.keys, self.random.random(len(every) - len(self.keys)))
         kept = np.argsort(keys)[:SAMPLE]
         self.sample, self.keys = [every[kept]], keys[kept]
         return every[kept[hash_sample(every.features[kept])]]  # without repeats
 
     @one_blas_thread()
-    def _adapt(self, sample: Cases) -> Learned:
-        personal, spell = self.personal, np.zeros(len(sample), int)
-        windows = personal.embed(sample)
-        rows = sampled(windows.points, windows.movement, spell)
-        choices = choices_for(personal, sample.features[rows], spell[rows], 1, self.stated)
+    def _adapt(self, sample: Cases, candidates: Cases) -> Learned:
+        personal, spell = self.personal, np.zeros(len(candidates), int)
+        windows = personal.embed(candidates)
+        voters = candidates[sampled(windows.resembles, windows.unlikeness, spell)]
+        choices = choices_for(personal, voters.features, spell[: len(voters)], 1, self.stated)
         if any(wear := tuple(int(choice.orientations[0]) for choice in choices)):
             sample = replace(sample, features=turned_features(personal.model.recipe, sample.features, wear))
             personal = personal.with_support_turned([wear], personal.model.recogniser.points(sample.features))
-            windows = personal.embed(sample)
+        windows = personal.embed(sample)
         known = windows[(windows.unknown <= 0) | (not self.switches.unknown)]
-        return Learned(Classifier.cold(personal, self.switches).adapted(known), wear)
+        return Learned(Classifier.cold(personal, self.switches).adapted(known), wear, [voters])

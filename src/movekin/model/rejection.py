@@ -88,6 +88,12 @@ class Rejection:
         )
         return np.log(np.vecdot(off, off) + 0.1)
 
+    def distances_in(self, features: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Squared distances (windows, subclasses) in these columns alone."""
+        middle, weights = self.centres[:, columns].mean(axis=0), np.square(self.precisions[:, columns])
+        rows, centres = features[:, columns] - middle, self.centres[:, columns] - middle
+        return np.square(rows) @ weights.T - rows @ (2 * centres * weights).T + np.vecdot(centres**2, weights)
+
     def reach(self, examples: np.ndarray, activities: np.ndarray, new: np.ndarray) -> np.ndarray:
         """The squared distance within which each example vouches. A `new` class may scatter widely."""
         usual = np.full(len(examples), np.exp(self.usual.mean()))

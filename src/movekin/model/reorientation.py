@@ -52,7 +52,9 @@ class ClassMeans:
             rows = np.flatnonzero(person == name)
             takes, spells = np.unique_inverse(recording[rows].astype(str))
             found = [
-                choose(each[rows], classes[rows], spells, len(takes), 0).orientations.tolist()
+                choose(
+                    each[rows], classes[rows], spells, len(takes), np.ones(len(rows)), 0
+                ).orientations.tolist()
                 for each in distances
             ]
             wears = zip(takes.tolist(), zip(*found, strict=True), strict=False)

@@ -8,12 +8,14 @@ import numpy as np
 
 from movekin.features.cases import WindowTable
 from movekin.features.orientations import Wear, turnable
-from movekin.model.personal.orientation import Choice, find_orientations, sampled
+from movekin.model.personal.orientation import DECIDING, PROPOSING, Choice, Leads, find_orientations, sampled
 from movekin.model.personal.person import Embedded, Personal
 from movekin.windowing.condition import Condition
 from movekin.windowing.signals import Signals
 
 BATCH = 512  # windows that are looked at again at a time
+# Log odds of `unknown` at which a window has half its weight. Real sets are near -5, look-alikes near -1.
+CLEARLY_KNOWN = -3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Spells:
         begins = (windows.recording[1:] != windows.recording[:-1]) | (off[:-1] & ~off[1:])
         number = np.append(0, np.cumsum(begins))
         rows = np.flatnonzero(~off & (windows.condition <= Condition.AT_REST) & (None in stated))
-        rows = rows[sampled(windows.points[rows], windows.movement[rows], number[rows])]
+        rows = rows[sampled(windows.resembles[rows], windows.unlikeness[rows], number[rows])]
         recipe = personal.model.recipe
         blocks = [
             recipe.describe(signals[windows.number[some]])[0] if features is None else features[some]
@@ -88,7 +90,7 @@ class Spells:
         order = np.arange(len(windows))
         order[rows] = len(windows) + np.arange(len(rows))
         windows = replace(Embedded.join([windows, again])[order], follows=windows.follows)
-        sample = windows.points[sampled(windows.points, windows.movement, self.number)]
+        sample = windows.points[sampled(windows.resembles, windows.unlikeness, self.number)]
         if (taught := personal.with_support_turned(self.turns, sample)) is personal:
             return personal, windows
         return taught, self.look(taught, windows, signals, np.arange(len(windows)), np.zeros(len(windows)))
@@ -97,9 +99,9 @@ class Spells:
 def choices_for(
     personal: Personal, features: np.ndarray, spells: np.ndarray, count: int, stated: Sequence[int | None]
 ) -> list[Choice]:
-    """The orientation of each device. A turn must be borne out by the windows that it makes known.
+    """The orientation of each device. A turn is proposed, and decided by the windows that it makes known.
 
-    Everyday movement resembles some class under one of so many turns, but mostly stays `unknown` under it.
+    Everyday movement resembles some class under one of so many turns, but is seldom clearly that class.
     """
     devices, recogniser = turnable(personal.model.recipe), personal.model.recogniser
     unturned = [Choice(np.full(count, way or 0), 0, 0.0) for way in stated]
@@ -107,30 +109,31 @@ def choices_for(
         at for at, way in enumerate(stated) if way is None and len(features) and recogniser.linear_space
     ]
 
-    def turned(rows: np.ndarray, choices: list[Choice], but: int | None = None) -> np.ndarray:
-        some = features[rows]
+    def turned(choices: list[Choice], but: int | None = None) -> np.ndarray:
+        some = features
         for at in set(range(len(devices))) - {but}:
-            some = devices[at].each_turned(some, choices[at].orientations[spells[rows]])
+            some = devices[at].each_turned(some, choices[at].orientations[spells])
         return some
 
-    def search(rows: np.ndarray, choices: list[Choice]) -> list[Choice]:
+    def search(choices: list[Choice], weights: np.ndarray, leads: Leads) -> list[Choice]:
         """Each device in turn, with the others as they were last found."""
         choices, waiting, searches = list(choices), list(searched), 2 * len(searched)
         while waiting and (searches := searches - 1) >= 0:
             at = waiting.pop(0)
-            found = find_orientations(recogniser, devices[at], turned(rows, choices, at), spells[rows], count)
+            found = find_orientations(
+                recogniser, devices[at], turned(choices, at), spells, count, weights, leads
+            )
             if (found.orientations != choices[at].orientations).any():  # which blurred the others' evidence
                 waiting += [other for other in searched if other < at and other not in waiting]
             choices[at] = found
         return choices
 
-    every = np.arange(len(features))
-    choices = search(every, unturned)
+    choices = search(unturned, np.ones(len(features)), PROPOSING)
     if not any(choices[at].orientations.any() for at in searched):
         return choices
-    upright = turned(every, choices)
-    known = every[personal.unknown(upright, recogniser.scores(upright)) <= 0]
-    return search(known, choices) if len(known) else unturned
+    upright = turned(choices)
+    unknown = personal.unknown(upright, recogniser.scores(upright))
+    return search(choices, (1 + np.tanh((CLEARLY_KNOWN - unknown) / 2)) / 2, DECIDING)
 
 
 def batches(rows: np.ndarray) -> list[np.ndarray]:

@@ -46,7 +46,7 @@ def log_notes(notes: Iterable[Note]) -> None:
     counts: Counter[tuple[int, str]] = Counter()
     for note in dict.fromkeys(notes):
         sort = note.level, re.sub(r"[\d.,%]+|s\b", "", note.text.partition(": ")[2] or note.text)[:24]
-        counts[sort] += 1
+        counts[sort] += not log.isEnabledFor(logging.DEBUG)
         log.log(logging.DEBUG if counts[sort] > ALIKE else note.level, "%s", note.text)
     if hidden := counts - Counter(dict.fromkeys(counts, ALIKE)):
         log.log(

@@ -1,9 +1,9 @@
 """Finding how each device was worn in each spell of wear, from the person's own windows.
 
-Each window gives a posterior over the device's orientations, from how near each brings it to a class. A
-spell's evidence sums these with one vote for each activity, however long it went on, since one posture
-turned is often just another. A person has a habit, found from all their spells, and a spell needs evidence of
-its own to depart from it.
+The windows that are most like each class, whichever way the device lay, give a posterior over its
+orientations, from how near each brings them to a class. A spell's evidence sums these with one vote for each
+activity, however long it went on, since one posture turned is often just another. A person has a habit, found
+from all their spells, and a spell needs evidence of its own to depart from it.
 """
 
 from functools import lru_cache
@@ -13,16 +13,25 @@ import numpy as np
 
 from movekin.features.orientations import Device
 from movekin.learners.numerics import log_of, softmax
-from movekin.learners.sampling import ranks_within, row_hashes
+from movekin.learners.sampling import ranks_within
 from movekin.model.recogniser import LinearSpace, Recogniser
 
-SAMPLED = 300  # windows of a spell
-# A window's chance of being sampled grows over this range of movement, in g, or sitting would fill a day.
-MOVEMENT = 0.02, 0.2
+SAMPLED = 10  # windows of a spell for each subclass
+BATCH = 300  # windows; more would overflow the processor's cache
 # A window's likelihood falls with this power of its squared distance. Higher ones turn more devices wrongly.
 POWER = 8
-HALF_VOTE = 3  # windows of an activity
-COST = 1.5  # votes; more than one, so that no single activity can turn a device
+HALF_VOTE = 1  # windows of an activity
+
+
+class Leads(NamedTuple):
+    """The votes by which a habit must lead the study's orientation, and a spell's must lead the habit."""
+
+    habit: float
+    spell: float
+
+
+PROPOSING = Leads(0.0, 1.0)
+DECIDING = Leads(1.5, 1.5)  # more than one, so that no single activity can turn a device
 
 
 class Choice(NamedTuple):
@@ -31,24 +40,33 @@ class Choice(NamedTuple):
     doubt: float  # how far it got towards being chosen, times the share of answers that it would change
 
 
-def sampled(points: np.ndarray, movement: np.ndarray, spells: np.ndarray) -> np.ndarray:
-    """The rows that vote: a weighted hash sample of each spell (Efraimidis and Spirakis 2006)."""
-    keys = -np.log1p(row_hashes(points) / -(2.0**64 + 2**12)) / np.clip(movement, *MOVEMENT)
-    order = np.argsort(keys, kind="stable")
-    return np.sort(order[ranks_within(spells[order]) < SAMPLED])
+def sampled(resembles: np.ndarray, unlikeness: np.ndarray, spells: np.ndarray) -> np.ndarray:
+    """The rows that vote: in each spell, those that are most like each subclass.
+
+    A random sample of a day would hold hardly any of the few minutes that are of the classes.
+    """
+    order = np.argsort(unlikeness, kind="stable")
+    cells = spells * (int(resembles.max(initial=0)) + 1) + resembles
+    return np.sort(order[ranks_within(cells[order]) < SAMPLED])
 
 
 def find_orientations(
-    recogniser: Recogniser, device: Device, features: np.ndarray, spells: np.ndarray, count: int
+    recogniser: Recogniser,
+    device: Device,
+    features: np.ndarray,
+    spells: np.ndarray,
+    count: int,
+    weights: np.ndarray,
+    leads: Leads,
 ) -> Choice:
-    """For each of `count` spells, given the features of some windows and the spell of each."""
+    """For each of `count` spells, given the features of some windows, and the spell and weight of each."""
     assert recogniser.linear_space
     blocks = [
         _distances(recogniser.linear_space, device, block)
-        for block in np.array_split(features, len(features) // SAMPLED + 1)
+        for block in np.array_split(features, len(features) // BATCH + 1)
     ]
     distances, nearest = map(np.concatenate, zip(*blocks, strict=True))
-    choice = choose(distances, nearest, spells, count, HALF_VOTE)
+    choice = choose(distances, nearest, spells, count, weights, HALF_VOTE, leads)
     if not choice.doubt:
         return choice
     ways = choice.orientations[0], choice.rival
@@ -57,19 +75,25 @@ def find_orientations(
 
 
 def choose(
-    distances: np.ndarray, activities: np.ndarray, spells: np.ndarray, count: int, half: float
+    distances: np.ndarray,
+    activities: np.ndarray,
+    spells: np.ndarray,
+    count: int,
+    weights: np.ndarray,
+    half: float,
+    leads: Leads = DECIDING,
 ) -> Choice:
     """From squared distances (rows, orientations), which are about 1 for a row that fits."""
     ways = distances.shape[1]
-    votes = np.log1p(ways * softmax(-POWER * log_of(distances))) / np.log1p(ways)
-    pooled = (1 / (np.bincount(activities)[activities] + half)) @ votes
+    votes = weights[:, None] * np.log1p(ways * softmax(-POWER * log_of(distances))) / np.log1p(ways)
+    pooled = (1 / (np.bincount(activities, weights)[activities] + half)) @ votes
     cells = np.unique_inverse(spells * (activities.max() + 1) + activities)[1]
     evidence = np.zeros((count, ways))
-    np.add.at(evidence, spells, votes / (np.bincount(cells)[cells, None] + half))
-    habit = int(np.argmax(pooled - COST * (np.arange(ways) > 0)))
+    np.add.at(evidence, spells, votes / (np.bincount(cells, weights)[cells, None] + half))
+    habit = int(np.argmax(pooled - leads.habit * (np.arange(ways) > 0)))
     rival = int(np.argmax(np.where(np.arange(ways) == habit, -np.inf, pooled)))
-    chosen = np.argmax(evidence - COST * (np.arange(ways) != habit), axis=1)
-    doubt = np.clip((pooled[rival] - pooled[habit]) / COST, 0, 1) * (chosen == habit).all()
+    chosen = np.argmax(evidence - leads.spell * (np.arange(ways) != habit), axis=1)
+    doubt = np.clip((pooled[rival] - pooled[habit]) / DECIDING.habit, 0, 1) * (chosen == habit).all()
     return Choice(chosen, rival, float(doubt))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from movekin.features import occupancy
 from movekin.features.cases import Cases, WindowTable, among
-from movekin.features.orientations import Wear, turned_features, turned_signal
+from movekin.features.orientations import Wear, invariant_columns, turned_features, turned_signal
 from movekin.learners.numerics import log_sum_exp, one_hot, softmax, squared_distances
 from movekin.model.casebase import CaseBase
 from movekin.model.hmm import Hmm
@@ -28,7 +28,8 @@ class Embedded(WindowTable):
     cold: np.ndarray  # (windows, trained subclasses), log-scores
     centred: np.ndarray  # float16, likewise: the perceptron's chances for the class at the window's centre
     unknown: np.ndarray  # (windows,), log odds of being none of the classes
-    movement: np.ndarray  # (windows,), its amount
+    resembles: np.ndarray  # (windows,): the nearest subclass, in the features that no orientation changes
+    unlikeness: np.ndarray  # (windows,): how far that is
     mapped: np.ndarray  # (windows, any), in the space of the model's assigner
 
 
@@ -85,14 +86,16 @@ class Personal:
     def embed(self, cases: Cases) -> Embedded:
         model, features = self.model, cases.features
         scores = model.recogniser.scores(features)
-        amounts = features[:, model.recipe.columns_of("amount of movement")]
+        cold, rejection = scores.cold(model.recogniser.share), model.rejection
+        distances = rejection.distances_in(features, invariant_columns(model.recipe)) if rejection else -cold
         return Embedded(
             **cases.columns() | {"condition": self.condition(cases)},
             points=scores.points,
-            cold=scores.cold(model.recogniser.share),
+            cold=cold,
             centred=softmax(scores.perceptron).astype(np.float16),
             unknown=self.unknown(features, scores),
-            movement=np.exp(amounts.min(axis=1, initial=0)),
+            resembles=distances.argmin(axis=1),
+            unlikeness=distances.min(axis=1),
             mapped=np.array(model.assigner.space(features) if model.assigner else features[:, :0]),
         )
 
