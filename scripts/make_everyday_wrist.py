@@ -30,6 +30,7 @@ PIECE = 30.0  # seconds; each piece of a recording is varied in its own way
 OTHER_PIECES = 2  # of each of the thirteen other activities
 PACES = {"walking": (0.65, 1.15), "running": (0.9, 1.15)}  # WISDM's people are young, and kept one pace
 LIFTS, LIFTING = 0.5, (0.15, 0.45)  # the share of pieces that also give a stand-in for exercise, and its pace
+HELD = 0.1  # of still pieces have no noise at all, as from an ActiGraph in idle sleep or a coarse sensor
 
 
 def recordings(data):
@@ -73,6 +74,8 @@ def varied(values, labels, rng):
         pace = rng.uniform(*PACES[only])
         values = at_pace(values, pace, pace**2)  # acceleration goes with the square of pace
         labels = [only] * len(values)
+    if only == "still" and rng.random() < HELD:
+        values = np.broadcast_to(values.mean(axis=0), values.shape)
     yield values, list(labels)
 
 

@@ -35,6 +35,15 @@ def test_it_takes_any_wrist_accelerometer_worn_any_way(rate, names, scale):
     assert movekin.predict("everyday-wrist", table).bouts["activity"].to_list() == list(GAITS)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_device_that_holds_its_last_sample_in_idle_sleep_is_still(seed):
+    table = recording(seed=seed)
+    held = table.with_columns(
+        pl.when(pl.col("time") >= 30).then(pl.col(a)).otherwise(table[a][0]) for a in "xyz"
+    )
+    assert movekin.predict("everyday-wrist", held).bouts["activity"].to_list() == list(GAITS)
+
+
 def test_it_is_small_and_holds_its_credit_but_no_cases():
     model = movekin.load("everyday-wrist")
     assert sorted(model.classes) == ["other", "running", "still", "walking"]
