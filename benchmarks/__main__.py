@@ -4,7 +4,7 @@
 
 A run resumes: a benchmark is skipped if its file was made by the same code. The whole takes a few hours
 on two cores. The timings come last, and need the machine to themselves. `--aeon` is the Python of an
-environment with aeon, for MiniRocket.
+environment with aeon and movekin, for MiniRocket.
 """
 
 import argparse
@@ -29,8 +29,9 @@ RUNS = {  # a file's name, and the module with its arguments
     "devices": "devices DATA",
     "discovery": "discovery DATA day known chosen unseen",
     "networks": "networks DATA --folds 3",
-    "networks-cnn": "networks DATA SelfBACK --folds 3 --network cnn",
+    "networks-cnn": "networks DATA --folds 3 --network cnn",
     "table2": "table2 DATA",
+    "own-method": "own_method",
     "export": "export DATA",
     "microcontroller": "microcontroller DATA",
     "continuous": "continuous DATA",
@@ -42,6 +43,9 @@ RUNS = {  # a file's name, and the module with its arguments
     "minirocket": "minirocket DATA AEON speed",
     "discovery-speed": "discovery DATA speed growth",
     "labelling": "labelling DATA",
+    "reports": "reports DATA",
+    "cohort": "cohort",
+    "sweep": "sweep",
 }
 
 
@@ -63,7 +67,12 @@ def main():
         print(name, flush=True)
         places = {"DATA": given.data, "AEON": given.aeon}
         module, *arguments = (places.get(word, word) for word in shlex.split(RUNS[name]))
-        command = [sys.executable, "-m", f"benchmarks.{module}", *arguments]
+        command = [
+            given.aeon if module == "own_method" else sys.executable,
+            "-m",
+            f"benchmarks.{module}",
+            *arguments,
+        ]
         run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if run.returncode:
             failed.append(name)

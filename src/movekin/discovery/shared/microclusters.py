@@ -50,11 +50,12 @@ def cut(cases: np.ndarray, count: int) -> np.ndarray:
 def lloyd(cases: np.ndarray, clusters: np.ndarray) -> np.ndarray:
     """One person's clusters after Lloyd's iterations of K-Means, which stop short of emptying any."""
     shown = np.unique(clusters)
-    while True:
+    for _ in range(300):  # as scikit-learn; rounding could make a tie swing for ever
         nearest = shown[squared_distances(cases, group_means(cases, clusters)).argmin(1)]
         if np.array_equal(nearest, clusters) or len(np.unique(nearest)) < len(shown):
-            return clusters
+            break
         clusters = nearest
+    return clusters
 
 
 def _tree(means: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
