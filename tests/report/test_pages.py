@@ -157,6 +157,13 @@ def test_a_cluster_of_two_classes_says_so():
     assert re.fullmatch(r"Labelled: 100% a\d\.", pure)
 
 
+def test_someone_with_no_clustered_window_has_empty_bars():
+    found = movekin.discover(still_study(5), k=3, window="frame", jobs=1)
+    bars = chart(replace(found, people=(*found.people, "absent")), "Who shows each cluster").data
+    totals = np.sum([bar["x"] for bar in bars], axis=0)
+    np.testing.assert_allclose(np.sort(totals), [0, 100, 100, 100, 100], atol=0.02)
+
+
 def test_copies_are_pointed_out_on_the_page_even_if_the_log_is_silenced(caplog):
     caplog.set_level(logging.ERROR, "movekin")
     study = swaying_study()
