@@ -86,10 +86,12 @@ def choose(
     """From squared distances (rows, orientations), which are about 1 for a row that fits."""
     ways = distances.shape[1]
     votes = weights[:, None] * np.log1p(ways * softmax(-POWER * log_of(distances))) / np.log1p(ways)
-    pooled = (1 / (np.bincount(activities, weights)[activities] + half)) @ votes
     cells = np.unique_inverse(spells * (activities.max() + 1) + activities)[1]
-    evidence = np.zeros((count, ways))
-    np.add.at(evidence, spells, votes / (np.bincount(cells, weights)[cells, None] + half))
+    masses, evidence = np.bincount(cells, weights)[cells], np.zeros((count, ways))
+    votes /= masses[:, None] + half
+    np.add.at(evidence, spells, votes)
+    # An activity's mean over spells. In a sum, the look-alikes of many ordinary days would add up to a turn.
+    pooled = masses / np.bincount(activities, weights)[activities].clip(1e-9) @ votes
     habit = int(np.argmax(pooled - leads.habit * (np.arange(ways) > 0)))
     rival = int(np.argmax(np.where(np.arange(ways) == habit, -np.inf, pooled)))
     chosen = np.argmax(evidence - leads.spell * (np.arange(ways) != habit), axis=1)
