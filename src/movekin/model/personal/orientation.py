@@ -17,7 +17,7 @@ from movekin.learners.sampling import ranks_within
 from movekin.model.recogniser import LinearSpace, Recogniser
 
 SAMPLED = 10  # windows of a spell for each subclass
-BATCH = 300  # windows; more would overflow the processor's cache
+BATCH = 300  # windows whose points are held under every orientation at once
 # A window's likelihood falls with this power of its squared distance. Higher ones turn more devices wrongly.
 POWER = 8
 HALF_VOTE = 1  # windows of an activity
@@ -31,7 +31,7 @@ class Leads(NamedTuple):
 
 
 PROPOSING = Leads(0.0, 1.0)
-DECIDING = Leads(1.5, 1.5)  # more than one, so that no single activity can turn a device
+DECIDING = Leads(1.5, 1.5)  # more than the one vote that a class can give
 
 
 class Choice(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from movekin.features import occupancy
 from movekin.features.cases import Cases, WindowTable, among
-from movekin.features.orientations import Wear, invariant_columns, turned_features, turned_signal
+from movekin.features.orientations import Wear, invariant_columns, turnable, turned_features, turned_signal
 from movekin.learners.numerics import log_sum_exp, one_hot, softmax, squared_distances
 from movekin.model.casebase import CaseBase
 from movekin.model.hmm import Hmm
@@ -86,8 +86,11 @@ class Personal:
     def embed(self, cases: Cases) -> Embedded:
         model, features = self.model, cases.features
         scores = model.recogniser.scores(features)
-        cold, rejection = scores.cold(model.recogniser.share), model.rejection
-        distances = rejection.distances_in(features, invariant_columns(model.recipe)) if rejection else -cold
+        cold = scores.cold(model.recogniser.share)
+        if model.rejection and turnable(model.recipe):
+            distances = model.rejection.distances_in(features, invariant_columns(model.recipe))
+        else:
+            distances = -cold
         return Embedded(
             **cases.columns() | {"condition": self.condition(cases)},
             points=scores.points,
